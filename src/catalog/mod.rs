@@ -1,0 +1,179 @@
+//! Tool catalogs: the one model, and loading it from every supported shape.
+
+pub mod capture;
+pub mod correct;
+mod fields;
+mod label;
+pub mod load;
+mod params;
+pub mod quality;
+pub mod shapes;
+pub mod snapshot;
+mod tool;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::{Index, Range};
+use std::path::PathBuf;
+use std::sync::OnceLock;
+
+use anyhow::{Result, bail};
+use encoding_rs::Encoding;
+use serde_json::Value;
+
+pub use fields::{fail_open, permission_aliases};
+pub use label::{Declared, Effect, Hints, Labels};
+pub use params::{Kind, Param, SchemaKind};
+pub use tool::{Field, Guard, POLICIES, Requirement, Risk, Tool};
+
+use crate::file::{self, Position};
+use crate::text::{Text, hint_nearest, some_of};
+
+/// A tool's place in its [`Catalog`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ToolId(pub u32);
+
+impl ToolId {
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+/// Required permissions, and the grants that replace each.
+pub type Aliases = BTreeMap<Text, Vec<Text>>;
+
+/// What a catalog file says about all of its tools.
+#[derive(Debug, Default)]
+pub struct Settings {
+    pub aliases: Aliases,
+    pub capabilities: Option<BTreeSet<Text>>,
+    pub match_all: bool,
+    pub fail_open: bool,
+    /// A `nextCursor` was left over, so the server has more tools.
+    pub partial: bool,
+}
+
+/// One file of tools.
+#[derive(Debug, Default)]
+pub struct Source {
+    /// The file's stem, with as much of its path as tells it from the others.
+    pub name: String,
+    /// The file as messages name it.
+    pub label: String,
+    pub path: Option<PathBuf>,
+    pub text: String,
+    pub byte_order_mark: Option<&'static Encoding>,
+    pub settings: Settings,
+    /// Uses toolscope's own fields, so it has a place for aliases, capabilities and approval.
+    pub native: bool,
+    /// A tool that could not be read speaks of permissions, so this is no plain, unguarded server.
+    pub lost_guard: bool,
+    pub tools: Range<usize>,
+    positions: OnceLock<Vec<Position>>,
+    /// An OpenAPI document, parsed when a `$ref` into it is first needed.
+    document: OnceLock<Value>,
+}
+
+impl Source {
+    pub fn allows_capability(&self, capability: &str) -> bool {
+        self.settings.capabilities.as_ref().is_none_or(|valid| valid.contains(capability))
+    }
+
+    pub fn ids(&self) -> impl ExactSizeIterator<Item = ToolId> + use<> {
+        (self.tools.start as u32..self.tools.end as u32).map(ToolId)
+    }
+}
+
+#[derive(Debug, Default)]
+pub struct Catalog {
+    pub sources: Vec<Source>,
+    pub tools: Vec<Tool>,
+    /// Files and tools that could not be read, each with its place and cause.
+    pub problems: Vec<String>,
+    /// Tools sorted by name.
+    by_name: OnceLock<Vec<ToolId>>,
+}
+
+impl Index<ToolId> for Catalog {
+    type Output = Tool;
+
+    fn index(&self, id: ToolId) -> &Tool {
+        &self.tools[id.index()]
+    }
+}
+
+impl Catalog {
+    pub fn ids(&self) -> impl ExactSizeIterator<Item = ToolId> + use<> {
+        (0..self.tools.len() as u32).map(ToolId)
+    }
+
+    pub fn source_of(&self, tool: &Tool) -> &Source {
+        &self.sources[tool.source]
+    }
+
+    pub fn by_name(&self) -> &[ToolId] {
+        self.by_name.get_or_init(|| {
+            let mut named: Vec<_> = self.ids().map(|id| (&*self[id].name, id)).collect();
+            named.sort_unstable();
+            named.into_iter().map(|(_, id)| id).collect()
+        })
+    }
+
+    /// Every tool of exactly this name.
+    pub fn named(&self, name: &str) -> &[ToolId] {
+        let sorted = self.by_name();
+        let from = &sorted[sorted.partition_point(|&id| *self[id].name < *name)..];
+        &from[..from.partition_point(|&id| *self[id].name == *name)]
+    }
+
+    /// The tools that `name` or `source/name` means.
+    pub fn matching(&self, reference: &str) -> Vec<ToolId> {
+        let qualified = reference.match_indices('/').flat_map(|(at, _)| {
+            let in_source = move |id: &&ToolId| self.source_of(&self[**id]).name == reference[..at];
+            self.named(&reference[at + 1..]).iter().filter(in_source)
+        });
+        self.named(reference).iter().chain(qualified).copied().collect()
+    }
+
+    /// The tools of one source that a person means by `reference`; more than one only if the source repeats the name.
+    pub fn find(&self, reference: &str) -> Result<Vec<ToolId>> {
+        let found = self.matching(reference.trim());
+        let Some(&first) = found.first() else { bail!("no tool is named `{reference}`{}", self.hint_nearest(reference)) };
+        if found.iter().any(|&id| self[id].source != self[first].source) {
+            let choices = some_of(found.iter().map(|&id| self.reference(id)), 6);
+            bail!("several sources have a tool named `{reference}`; write one of {choices}");
+        }
+        Ok(found)
+    }
+
+    pub fn hint_nearest(&self, reference: &str) -> String {
+        hint_nearest(reference.rsplit('/').next().unwrap_or(reference), self.tools.iter().map(|tool| &*tool.name))
+    }
+
+    /// The bare name where that is unique, else `source/name`.
+    pub fn reference(&self, id: ToolId) -> String {
+        let tool = &self[id];
+        let namesakes = if self.sources.len() > 1 { self.named(&tool.name) } else { &[] };
+        match namesakes {
+            [first, .., last] if self[*first].source != self[*last].source => {
+                format!("{}/{}", self.source_of(tool).name, tool.name)
+            }
+            _ => tool.name.to_string(),
+        }
+    }
+
+    pub fn position(&self, id: ToolId) -> Position {
+        let source = self.source_of(&self[id]);
+        let starts = self.tools[source.tools.clone()].iter().map(|tool| tool.span.start);
+        source.positions.get_or_init(|| file::positions(&source.text, starts))[id.index() - source.tools.start]
+    }
+
+    /// The tool's JSON exactly as the file has it.
+    pub fn raw(&self, id: ToolId) -> &str {
+        &self.source_of(&self[id]).text[self[id].span.clone()]
+    }
+
+    /// The JSON Schema of the tool's arguments, standing on its own.
+    pub fn schema(&self, id: ToolId) -> Option<Value> {
+        shapes::schema(self.source_of(&self[id]), &self[id])
+    }
+}

@@ -1,0 +1,83 @@
+//! The metadata quality score. It is for audits, and never affects ranking.
+
+use serde::Serialize;
+
+use super::{Catalog, Declared, Tool};
+
+/// From this score up, a tool counts as complete.
+pub const COMPLETE: u8 = 70;
+
+/// Points that a tool misses, and what would earn them.
+#[derive(Clone, Copy)]
+pub struct Gap {
+    pub points: u8,
+    pub wants: &'static str,
+}
+
+/// The characters of the trimmed description, counted only as far as any threshold needs.
+pub fn description_length(tool: &Tool) -> usize {
+    tool.description.trim().chars().take(40).count()
+}
+
+pub fn gaps(catalog: &Catalog, tool: &Tool) -> impl Iterator<Item = Gap> + use<> {
+    let length = description_length(tool);
+    let capability = tool.capability.as_deref().filter(|capability| capability.contains('.'));
+    [
+        (length >= 40, if length >= 16 { 10 } else { 20 }, "a description of 40 characters"),
+        (!tool.domains.is_empty(), 15, "domains"),
+        (capability.is_some_and(|key| catalog.source_of(tool).allows_capability(key)), 15, "a valid dotted capability"),
+        (!tool.aliases.is_empty(), 10, "aliases"),
+        (!tool.keywords.is_empty(), 5, "keywords"),
+        (!tool.examples.is_empty(), 10, "examples"),
+        (tool.guard.is_accounted_for(), 15, "permissions or a policy"),
+        (!matches!(tool.declared, Declared::Undeclared | Declared::Invalid), 10, "a declared effect"),
+    ]
+    .into_iter()
+    .filter_map(|(met, points, wants)| (!met).then_some(Gap { points, wants }))
+}
+
+pub fn score(catalog: &Catalog, tool: &Tool) -> u8 {
+    100 - gaps(catalog, tool).map(|gap| gap.points).sum::<u8>()
+}
+
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Completeness {
+    pub total: usize,
+    pub complete_metadata: usize,
+    pub missing_permissions: usize,
+    pub missing_capability: usize,
+    pub missing_aliases: usize,
+    pub missing_examples: usize,
+    pub missing_effect: usize,
+    pub missing_schema: usize,
+    /// Tools by score: 0-9, 10-19, … 90-100.
+    pub score_histogram: [usize; 10],
+    /// Tools by declared effect, in the order of [`Declared::NAMES`].
+    #[serde(skip)]
+    pub effects: [usize; 8],
+}
+
+impl Completeness {
+    pub fn of<'a>(catalog: &Catalog, tools: impl IntoIterator<Item = &'a Tool>) -> Self {
+        let mut totals = Self::default();
+        for tool in tools {
+            let score = score(catalog, tool);
+            totals.total += 1;
+            totals.complete_metadata += usize::from(score >= COMPLETE);
+            totals.missing_permissions += usize::from(!tool.guard.is_accounted_for());
+            totals.missing_capability += usize::from(tool.capability.is_none());
+            totals.missing_aliases += usize::from(tool.aliases.is_empty());
+            totals.missing_examples += usize::from(tool.examples.is_empty());
+            totals.missing_effect += usize::from(tool.declared == Declared::Undeclared);
+            totals.missing_schema += usize::from(tool.schema == super::SchemaKind::Absent);
+            totals.score_histogram[usize::from(score / 10).min(9)] += 1;
+            totals.effects[tool.declared.danger()] += 1;
+        }
+        totals
+    }
+
+    /// The effects that occur, with their counts.
+    pub fn effect_counts(&self) -> impl Iterator<Item = (&'static str, usize)> + use<> {
+        Declared::NAMES.into_iter().zip(self.effects).filter(|(_, tools)| *tools > 0)
+    }
+}

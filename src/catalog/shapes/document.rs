@@ -1,0 +1,113 @@
+//! The outline of a JSON document, found in one pass that leaves the tools themselves unparsed.
+
+use std::borrow::Cow;
+use std::fmt;
+
+use serde::de::{Deserialize, Deserializer, Error, MapAccess, SeqAccess, Visitor};
+use serde_json::value::RawValue;
+
+use super::{MAX_TOOLS, is_container};
+use crate::catalog::Settings;
+use crate::file::json::{self, Fault, Json, Keys, is_key, span_in};
+
+#[derive(Default)]
+pub struct Document<'a> {
+    /// Its items, if it is a list.
+    list: Option<Vec<&'a str>>,
+    members: Vec<(Cow<'a, str>, Member<'a>)>,
+}
+
+enum Member<'a> {
+    Container(Document<'a>),
+    Other(&'a str),
+}
+
+pub fn too_many_tools() -> String {
+    format!("more than the limit of {MAX_TOOLS} tools")
+}
+
+impl<'a> Document<'a> {
+    fn raw(&self, name: &str) -> Option<&'a str> {
+        self.members.iter().find_map(|(key, member)| match member {
+            Member::Other(raw) if is_key(key, name) => Some(*raw),
+            _ => None,
+        })
+    }
+
+    pub fn text_of(&self, name: &str) -> Option<String> {
+        json::parse(self.raw(name)?).ok()
+    }
+
+    fn containers(&self) -> impl Iterator<Item = &Document<'a>> {
+        self.members.iter().filter_map(|(_, member)| if let Member::Container(inner) = member { Some(inner) } else { None })
+    }
+
+    pub fn holds_tools(&self) -> bool {
+        self.list.is_some() || self.containers().any(Document::holds_tools)
+    }
+
+    pub fn is_openapi(&self) -> bool {
+        self.raw("openapi").or(self.raw("swagger")).is_some() && self.raw("paths").is_some()
+    }
+
+    pub fn is_not_a_catalog(&self) -> bool {
+        let first = self.list.iter().flatten().next().and_then(|item| json::parse::<Document>(item).ok());
+        let is_query = |line: &Document| line.raw("query").is_some() && line.raw("expected").is_some();
+        self.text_of("kind").is_some_and(|kind| kind.trim().starts_with("toolscope-")) || is_query(first.as_ref().unwrap_or(self))
+    }
+
+    /// Gathers the entries of every tool list, and the settings around them. `text` is the whole file.
+    pub fn collect(&self, text: &str, settings: &mut Settings, entries: &mut Vec<&'a str>) -> Result<(), Fault> {
+        entries.extend(self.list.iter().flatten());
+        for key in Settings::KEYS {
+            let Some(raw) = self.raw(key) else { continue };
+            let start = span_in(text, raw).start;
+            let value = json::parse::<Json>(raw).map_err(|fault| fault.within(start))?;
+            settings.set(key, &value).map_err(|cause| Fault::new(start, format!("`{key}`: {cause}")))?;
+        }
+        self.containers().try_for_each(|inner| inner.collect(text, settings, entries))
+    }
+}
+
+impl<'a> Deserialize<'a> for Document<'a> {
+    fn deserialize<D: Deserializer<'a>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(Outline)
+    }
+}
+
+struct Outline;
+
+impl<'a> Visitor<'a> for Outline {
+    type Value = Document<'a>;
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("a list of tools, or an object that holds one")
+    }
+
+    fn visit_unit<E>(self) -> Result<Document<'a>, E> {
+        Ok(Document::default())
+    }
+
+    fn visit_seq<S: SeqAccess<'a>>(self, mut seq: S) -> Result<Document<'a>, S::Error> {
+        let mut items = Vec::new();
+        while let Some(item) = seq.next_element::<&RawValue>()? {
+            if items.len() == MAX_TOOLS {
+                return Err(S::Error::custom(too_many_tools()));
+            }
+            items.push(item.get());
+        }
+        Ok(Document { list: Some(items), members: Vec::new() })
+    }
+
+    fn visit_map<M: MapAccess<'a>>(self, mut map: M) -> Result<Document<'a>, M::Error> {
+        let (mut members, mut keys) = (Vec::new(), Keys::default());
+        while let Some(key) = keys.next(&mut map, &members)? {
+            let member = match is_container(&key) {
+                true => Member::Container(map.next_value()?),
+                false => Member::Other(map.next_value::<&RawValue>()?.get()),
+            };
+            members.push((key, member));
+        }
+        Ok(Document { list: None, members })
+    }
+}

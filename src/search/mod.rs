@@ -1,0 +1,12 @@
+//! Ranked search over a word index, and the query syntax. Filters are applied by the workspace.
+
+mod abbreviation;
+mod index;
+pub mod intent;
+pub mod query;
+mod rank;
+mod stem;
+mod term;
+
+pub use index::Index;
+pub use rank::{Hit, Ranking, Reason};
