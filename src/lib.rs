@@ -1,6 +1,27 @@
-pub mod catalog;
-pub mod file;
+//! toolscope audits the tools that an AI agent is given. A module uses only those listed before it.
+
 pub mod text;
+
+pub mod file;
+
+pub mod catalog;
+
 pub mod effect;
-pub mod access;
 pub mod search;
+
+pub mod access;
+
+pub mod audit;
+pub mod review;
+
+pub mod workspace;
+
+pub mod diff;
+pub mod eval;
+pub mod scenario;
+
+pub mod report;
+
+pub mod tui;
+
+pub mod cli;

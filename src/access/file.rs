@@ -1,22 +1,30 @@
 //! The access file: principals, roles, resources, and rules for tools that state no permissions.
 
 use std::collections::{BTreeMap, HashSet};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use globset::{GlobBuilder, GlobSet};
+use serde_json::Value;
 
 use super::principal::{Membership, Principal, read_grants};
-use crate::catalog::{self, Aliases, Declared, Effect, Requirement, Tool};
-use crate::file::json::{Fault, Json};
+use crate::catalog::{self, Aliases, Declared, Effect, Requirement, Tool, snapshot};
+use crate::file::json::{self, Fault, Json};
 use crate::file::own::{self, Record};
 use crate::text::Text;
 
 pub const KIND: &str = "toolscope-access";
 const KEYS: [&str; 6] = ["roles", "principals", "rules", "resources", "permission_aliases", "empty_permissions"];
 const PRINCIPAL_KEYS: [&str; 7] = ["id", "tenant", "roles", "permissions", "membership", "owner", "superadmin"];
-const RULE_KEYS: [&str; 7] =
-    ["tools", "side_effect", "required_permissions", "permission_policy", "allowed_roles", "requires_approval", "capability"];
+const RULE_KEYS: [&str; 7] = [
+    "tools",
+    "side_effect",
+    "required_permissions",
+    "permission_policy",
+    "allowed_roles",
+    "requires_approval",
+    "capability",
+];
 const RESOURCE_KEYS: [&str; 4] = ["argument", "id", "tenant", "owner"];
 
 #[derive(Debug, Default)]
@@ -73,6 +81,21 @@ impl AccessFile {
     }
 }
 
+/// Adds principals to an access file, each in place of one of the same id. A damaged file is left as it is.
+pub fn save_principals<'a>(path: &Path, principals: impl Iterator<Item = &'a Principal>) -> Result<()> {
+    crate::file::update(path, |old| {
+        old.map(|text| AccessFile::parse(&path.display().to_string(), text)).transpose()?;
+        let mut text = old.map(str::to_owned);
+        for principal in principals {
+            let has_id =
+                |(key, id): (&String, &Value)| json::is_key(key, "id") && snapshot::show(id).trim() == principal.id;
+            let is_same = |known: &Value| known.as_object().is_some_and(|known| known.iter().any(has_id));
+            text = Some(own::with_item(text.as_deref(), KIND, "principals", principal.to_json(), is_same)?);
+        }
+        Ok(text.unwrap_or_default())
+    })
+}
+
 fn roles(value: &Json) -> Result<BTreeMap<Text, Vec<Text>>, String> {
     if !value.is_map() {
         return Err(value.expected("an object of roles and their grants"));
@@ -104,7 +127,9 @@ fn resource(record: &Record) -> Result<Resource, Fault> {
 
 fn rule(record: &Record) -> Result<Rule, Fault> {
     // Commas separate patterns, except within the braces of `{get,list}_*`.
-    let patterns = |value: &Json| if value.to_text().contains('{') && value.as_str().is_some() { Ok(vec![value.name()?]) } else { value.names() };
+    let patterns = |value: &Json| {
+        if value.to_text().contains('{') && value.as_str().is_some() { Ok(vec![value.name()?]) } else { value.names() }
+    };
     let patterns = record.optional("tools", patterns)?.unwrap_or_else(|| vec!["*".into()]);
     let globs: Result<Vec<_>, _> = patterns.iter().map(|pattern| GlobBuilder::new(pattern).build()).collect();
     let effect = |name: &Text| match Declared::NAMES.into_iter().find(|known| known.eq_ignore_ascii_case(name)) {

@@ -63,19 +63,27 @@ pub fn fixes(world: World, id: ToolId, subject: &Subject, setting: Setting) -> V
     let fails = |fix: &Fix, gate| policy.judge(id, &with(fix), setting).failed.contains(gate);
 
     // `business_owner` stands for ownership, which is never the smallest fix while another role would do.
-    let mut roles: Vec<&Text> = tool.guard.allowed_roles.iter().flatten().filter(|_| fails(&base, Gate::Role)).collect();
+    let mut roles: Vec<&Text> =
+        tool.guard.allowed_roles.iter().flatten().filter(|_| fails(&base, Gate::Role)).collect();
     roles.sort_by_key(|role| &***role == "business_owner");
-    let mut starts: Vec<Fix> = roles.into_iter().take(4).map(|role| Fix { role: Some(role.clone()), ..base.clone() }).collect();
+    let mut starts: Vec<Fix> =
+        roles.into_iter().take(4).map(|role| Fix { role: Some(role.clone()), ..base.clone() }).collect();
     starts.extend(starts.is_empty().then_some(base));
 
     let mut found = Vec::new();
     for start in starts {
-        let sets = if fails(&start, Gate::Permission) { grant_sets(world, tool, &start.applied_to(&subject.principal)) } else { vec![Vec::new()] };
+        let sets = if fails(&start, Gate::Permission) {
+            grant_sets(world, tool, &start.applied_to(&subject.principal))
+        } else {
+            vec![Vec::new()]
+        };
         for grants in sets {
             let fix = Fix { grants, ..start.clone() };
             let after = with(&fix);
             if policy.offers(id, &after, setting) {
-                let gained = |&other: &ToolId| other != id && policy.offers(other, &after, setting) && !policy.offers(other, subject, setting);
+                let gained = |&other: &ToolId| {
+                    other != id && policy.offers(other, &after, setting) && !policy.offers(other, subject, setting)
+                };
                 let mut also_unlocks: Vec<ToolId> = catalog.ids().filter(gained).collect();
                 also_unlocks.sort_by_key(|&other| Reverse(policy.effect(other, setting).danger()));
                 found.push(Fix { also_unlocks, ..fix });
@@ -83,7 +91,8 @@ pub fn fixes(world: World, id: ToolId, subject: &Subject, setting: Setting) -> V
         }
     }
     found.sort_by_cached_key(|fix| {
-        let changing = fix.also_unlocks.iter().filter(|&&other| policy.effect(other, setting) != Declared::READ_ONLY).count();
+        let changing =
+            fix.also_unlocks.iter().filter(|&&other| policy.effect(other, setting) != Declared::READ_ONLY).count();
         (changing, fix.also_unlocks.len(), fix.grants.len())
     });
     found

@@ -72,7 +72,8 @@ impl Gate {
 
     /// The reason given when it fails.
     pub fn reason(self) -> &'static str {
-        ["disabled", "no_membership", "role", "permission", "no_policy", "unclassified", "mode", "intent", "rank"][self as usize]
+        ["disabled", "no_membership", "role", "permission", "no_policy", "unclassified", "mode", "intent", "rank"]
+            [self as usize]
     }
 
     /// What it checks.

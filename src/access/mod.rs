@@ -9,7 +9,7 @@ mod principal;
 mod setup;
 pub mod trace;
 
-pub use file::{AccessFile, KIND, Resource};
+pub use file::{AccessFile, Resource, save_principals};
 pub use gates::{Gate, Gates, Mode, Setting, Verdict};
 pub use policy::{Policy, Subject};
 pub use principal::{Membership, Principal, grant_covers, is_view_grant, parse_grants};

@@ -55,7 +55,12 @@ pub struct Subject {
     in_tenant: bool,
 }
 
-fn intern<K: Hash + Eq, V>(known: &mut FxHashMap<K, u32>, values: &mut Vec<V>, key: K, make: impl FnOnce() -> V) -> u32 {
+fn intern<K: Hash + Eq, V>(
+    known: &mut FxHashMap<K, u32>,
+    values: &mut Vec<V>,
+    key: K,
+    make: impl FnOnce() -> V,
+) -> u32 {
     *known.entry(key).or_insert_with(|| {
         values.push(make());
         values.len() as u32 - 1
@@ -65,7 +70,8 @@ fn intern<K: Hash + Eq, V>(known: &mut FxHashMap<K, u32>, values: &mut Vec<V>, k
 impl Policy {
     pub fn new(catalog: &Catalog, access: &Access) -> Self {
         let is_unguarded = |source: &crate::catalog::Source| {
-            !source.lost_guard && source.ids().all(|id| catalog[id].guard.permissions.is_none() && catalog[id].guard.policy.is_none())
+            !source.lost_guard
+                && source.ids().all(|id| catalog[id].guard.permissions.is_none() && catalog[id].guard.policy.is_none())
         };
         let fails_open = |(at, source): (usize, &crate::catalog::Source)| {
             access.file_of(at).and_then(|file| file.fail_open).unwrap_or(source.settings.fail_open)
@@ -82,7 +88,10 @@ impl Policy {
         for tool in &catalog.tools {
             let guard = &tool.guard;
             let places = |permission: &Text| {
-                access.grants_for(tool.source, permission).filter_map(|grant| policy.grants.binary_search_by(|known| (**known).cmp(grant)).ok()).collect()
+                access
+                    .grants_for(tool.source, permission)
+                    .filter_map(|grant| policy.grants.binary_search_by(|known| (**known).cmp(grant)).ok())
+                    .collect()
             };
             let requirement = guard.requirement().map(|requirement| {
                 let needs = || requirement.0.iter().map(|all| all.iter().map(places).collect()).collect();
@@ -90,7 +99,10 @@ impl Policy {
             });
             policy.terms.push(Terms {
                 requirement,
-                roles: guard.allowed_roles.as_ref().map(|roles| intern(&mut role_lists, &mut policy.role_lists, roles, || roles.clone())),
+                roles: guard
+                    .allowed_roles
+                    .as_ref()
+                    .map(|roles| intern(&mut role_lists, &mut policy.role_lists, roles, || roles.clone())),
                 declared: tool.declared,
                 correction: None,
                 disabled: guard.disabled,
@@ -115,15 +127,28 @@ impl Policy {
         for grant in access.grants_of(&principal).filter(|_| principal.is_active()) {
             let prefix = wildcard_prefix(grant);
             let from = self.grants.partition_point(|known| **known < *prefix.unwrap_or(grant));
-            let covered = self.grants[from..].iter().take_while(|known| prefix.map_or(***known == *grant, |prefix| known.starts_with(prefix)));
+            let covered = self.grants[from..]
+                .iter()
+                .take_while(|known| prefix.map_or(***known == *grant, |prefix| known.starts_with(prefix)));
             held[from..][..covered.count()].fill(true);
         }
         let bypasses = principal.superadmin || principal.owner && principal.is_active();
-        let meets = |needs: &Needs| bypasses || needs.iter().any(|all| all.iter().all(|any| any.iter().any(|&grant| held[grant])));
+        let meets = |needs: &Needs| {
+            bypasses || needs.iter().any(|all| all.iter().all(|any| any.iter().any(|&grant| held[grant])))
+        };
         let roles: FxHashSet<&str> = principal.all_roles().collect();
-        let has_role = self.role_lists.iter().map(|allowed| allowed.iter().any(|role| principal.superadmin || roles.contains(&**role))).collect();
+        let has_role = self
+            .role_lists
+            .iter()
+            .map(|allowed| allowed.iter().any(|role| principal.superadmin || roles.contains(&**role)))
+            .collect();
         let in_tenant = principal.is_active() || principal.superadmin && principal.membership == Membership::Revoked;
         Subject { meets: self.requirements.iter().map(meets).collect(), has_role, in_tenant, principal }
+    }
+
+    /// Whether it matters for this tool how a server reads an empty permission list.
+    pub fn hangs_on_failing_open(&self, tool: ToolId) -> bool {
+        self.terms[tool.index()].unaccounted
     }
 
     /// The effect that the gates go by.
@@ -138,7 +163,8 @@ impl Policy {
     pub fn judge(&self, tool: ToolId, subject: &Subject, setting: Setting) -> Verdict {
         let (terms, effect) = (&self.terms[tool.index()], self.effect(tool, setting));
         let acts = effect != Declared::READ_ONLY && effect != Declared::Invalid;
-        let fits = |intent: Effect| if let Declared::Effect(own) = effect { own == intent } else { intent != Effect::None };
+        let fits =
+            |intent: Effect| if let Declared::Effect(own) = effect { own == intent } else { intent != Effect::None };
         let failed = Gates::default()
             .with(Gate::Disabled, terms.disabled)
             .with(Gate::NoMembership, !terms.tenantless && !subject.in_tenant)
@@ -148,7 +174,8 @@ impl Policy {
             .with(Gate::Unclassified, effect == Declared::Invalid)
             .with(Gate::Mode, acts && setting.mode == Mode::Analyzer)
             .with(Gate::Intent, acts && setting.intent.is_some_and(|intent| !fits(intent)));
-        let asks = terms.always_confirm || terms.requires_approval == Some(true) && (setting.mode == Mode::Supervised || terms.high_risk);
+        let asks = terms.always_confirm
+            || terms.requires_approval == Some(true) && (setting.mode == Mode::Supervised || terms.high_risk);
         let unstated = effect != Declared::READ_ONLY && terms.requires_approval.is_none();
         Verdict { failed, approval: (asks || !unstated).then_some(asks) }
     }

@@ -47,7 +47,10 @@ impl Principal {
     /// The listed roles, and those that come with membership.
     pub fn all_roles(&self) -> impl Iterator<Item = &str> {
         let implied = [("user", self.is_active()), ("business_owner", self.is_active() && self.owner)];
-        self.roles.iter().map(|role| &**role).chain(implied.into_iter().filter_map(|(role, holds)| holds.then_some(role)))
+        self.roles
+            .iter()
+            .map(|role| &**role)
+            .chain(implied.into_iter().filter_map(|(role, holds)| holds.then_some(role)))
     }
 
     /// As an access file lists it, without defaults.
@@ -77,7 +80,8 @@ pub fn grant_covers(grant: &str, permission: &str) -> bool {
 /// Whether a grant is about looking, as `invoices.view` and `read:pets` are.
 pub fn is_view_grant(grant: &str) -> bool {
     let views = |word: &str| ["view", "read", "readonly"].iter().any(|view| view.eq_ignore_ascii_case(word));
-    grant.rsplit(['.', ':', '_']).next().is_some_and(views) || grant.split_once(':').is_some_and(|(first, _)| views(first))
+    grant.rsplit(['.', ':', '_']).next().is_some_and(views)
+        || grant.split_once(':').is_some_and(|(first, _)| views(first))
 }
 
 /// Reads a list of grants, or the nested form `{"invoices": {"view": true}}`.
@@ -113,11 +117,20 @@ pub fn parse_grants(pasted: &str) -> Result<Vec<Text>, String> {
     let pasted = pasted.trim();
     if pasted.starts_with('{') && pasted.contains(':') {
         let value = json::parse::<Json>(pasted).map_err(|fault| fault.cause)?;
-        return read_grants(value.field("permissions").filter(|inner| !inner.members().any(|(_, v)| matches!(v, Json::Bool(_)))).unwrap_or(&value));
+        return read_grants(
+            value
+                .field("permissions")
+                .filter(|inner| !inner.members().any(|(_, v)| matches!(v, Json::Bool(_))))
+                .unwrap_or(&value),
+        );
     }
-    let names: Vec<&str> = pasted.split(|c: char| c.is_whitespace() || ",;[]{}\"'`".contains(c)).filter(|name| !matches!(*name, "" | "-" | "•")).collect();
+    let names: Vec<&str> = pasted
+        .split(|c: char| c.is_whitespace() || ",;[]{}\"'`".contains(c))
+        .filter(|name| !matches!(*name, "" | "-" | "•"))
+        .collect();
     // Read as a list, `invoices.delete: false` or a `*` bullet would grant what was not granted.
-    let is_value = |name: &str| name.ends_with(':') || name.contains('=') || name.to_lowercase().ends_with("false") || name == "|";
+    let is_value =
+        |name: &str| name.ends_with(':') || name.contains('=') || name.to_lowercase().ends_with("false") || name == "|";
     match names.iter().find(|name| is_value(name) || **name == "*" && names.len() > 1) {
         Some(odd) => Err(format!("`{odd}` is no grant; paste a list of names, or JSON")),
         None => Ok(names.into_iter().map(Text::from).collect()),
@@ -134,7 +147,11 @@ mod tests {
 
     #[test]
     fn every_pasted_form_gives_the_same_grants() {
-        for text in ["a.view, a.read\nb.add", r#"["a.view", "a.read", "b.add"]"#, r#"{"a": {}, "b": {"add": "true", "edit": false}}"#] {
+        for text in [
+            "a.view, a.read\nb.add",
+            r#"["a.view", "a.read", "b.add"]"#,
+            r#"{"a": {}, "b": {"add": "true", "edit": false}}"#,
+        ] {
             assert_eq!(pasted(text).as_deref(), Ok("a.view a.read b.add"), "{text}");
         }
     }

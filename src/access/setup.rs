@@ -39,15 +39,24 @@ pub fn default_path(sources: &[Source]) -> Option<PathBuf> {
     }
 }
 
+fn beside(source: &Source) -> Option<PathBuf> {
+    let mut places =
+        source.path.iter().flat_map(|path| [path.with_extension("access.json"), path.with_file_name(SHARED_NAME)]);
+    // A broken link is an access file that can't be read, not the lack of one.
+    places.find(|path| path.symlink_metadata().is_ok())
+}
+
 impl Access {
+    pub fn is_beside(catalog: &Catalog) -> bool {
+        catalog.sources.iter().any(|source| beside(source).is_some())
+    }
+
     /// Reads `chosen`, or else the file beside each source.
     pub fn find(catalog: &mut Catalog, chosen: Option<&Path>) -> Result<Self> {
         let mut files: Vec<AccessFile> = Vec::new();
         let mut file_of_source = Vec::new();
         for source in &catalog.sources {
-            let beside = source.path.iter().flat_map(|path| [path.with_extension("access.json"), path.with_file_name(SHARED_NAME)]);
-            // A broken link is an access file that can't be read, not the lack of one.
-            let path = chosen.map(Path::to_owned).or_else(|| beside.into_iter().find(|path| path.symlink_metadata().is_ok()));
+            let path = chosen.map(Path::to_owned).or_else(|| beside(source));
             let mut known = files.iter().position(|file| file.path == path);
             if let (Some(path), None) = (path, known) {
                 let file = AccessFile::parse(&path.display().to_string(), &file::read(&path)?.text)?;
@@ -77,8 +86,13 @@ impl Access {
             grants.extend(tool.guard.permission_names().map(|permission| (tool.source, permission)));
             roles.extend(tool.guard.allowed_roles.iter().flatten());
         }
-        access.grants = grants.into_iter().flat_map(|(source, permission)| access.grants_for(source, permission)).map(Text::from).collect();
-        access.roles = roles.into_iter().chain(access.files.iter().flat_map(|file| file.roles.keys())).cloned().collect();
+        access.grants = grants
+            .into_iter()
+            .flat_map(|(source, permission)| access.grants_for(source, permission))
+            .map(Text::from)
+            .collect();
+        access.roles =
+            roles.into_iter().chain(access.files.iter().flat_map(|file| file.roles.keys())).cloned().collect();
         access.gather_principals();
         access.warn_of_unknown_names();
         access
@@ -106,7 +120,8 @@ impl Access {
 
     /// Whether holding this grant meets any permission at all.
     pub fn is_useful(&self, grant: &str) -> bool {
-        self.grants.contains(grant) || grant.ends_with('*') && self.grants.iter().any(|known| grant_covers(grant, known))
+        self.grants.contains(grant)
+            || grant.ends_with('*') && self.grants.iter().any(|known| grant_covers(grant, known))
     }
 
     /// Why a grant does nothing, if it does nothing.
@@ -115,30 +130,55 @@ impl Access {
             return None;
         }
         Some(match self.aliases.iter().find_map(|aliases| aliases.get(grant)) {
-            Some(replacements) => format!("`{grant}` does nothing: an alias replaces it with {}", join(replacements, " or ")),
-            None => format!("no tool asks for `{grant}`{}", hint_nearest(grant, self.grants.iter().map(|known| &**known))),
+            Some(replacements) => {
+                format!("`{grant}` does nothing: an alias replaces it with {}", join(replacements, " or "))
+            }
+            None => {
+                format!("no tool asks for `{grant}`{}", hint_nearest(grant, self.grants.iter().map(|known| &**known)))
+            }
         })
     }
 
     /// Warnings about the grants and roles of one principal.
     pub fn warnings_about(&self, principal: &Principal) -> Vec<String> {
-        let idle: Vec<&str> = principal.grants.iter().map(|grant| &**grant).filter(|grant| self.is_idle_among(grant, &principal.grants)).collect();
+        let idle: Vec<&str> = principal
+            .grants
+            .iter()
+            .map(|grant| &**grant)
+            .filter(|grant| self.is_idle_among(grant, &principal.grants))
+            .collect();
         let mut warnings: Vec<String> = idle.iter().take(3).filter_map(|grant| self.idle_grant(grant)).collect();
-        warnings.extend((idle.len() > 3).then(|| format!("nor does any tool ask for {}", some_of(idle[3..].iter(), 5))));
-        let unknown = principal.roles.iter().filter(|role| !self.roles.contains(*role) && !matches!(&***role, "user" | "business_owner"));
-        warnings.extend(unknown.map(|role| format!("nothing defines or asks for the role `{role}`{}", hint_nearest(role, self.roles.iter().map(|known| &**known)))));
+        warnings
+            .extend((idle.len() > 3).then(|| format!("nor does any tool ask for {}", some_of(idle[3..].iter(), 5))));
+        let unknown = principal
+            .roles
+            .iter()
+            .filter(|role| !self.roles.contains(*role) && !matches!(&***role, "user" | "business_owner"));
+        warnings.extend(unknown.map(|role| {
+            format!(
+                "nothing defines or asks for the role `{role}`{}",
+                hint_nearest(role, self.roles.iter().map(|known| &**known))
+            )
+        }));
         warnings
     }
 
     /// The nested form grants `view` and `read` together, and it is enough that one of the two is asked for.
     pub fn is_idle_among(&self, grant: &str, held: &[Text]) -> bool {
-        let twin = grant.strip_suffix(".view").map(|area| format!("{area}.read")).or(grant.strip_suffix(".read").map(|area| format!("{area}.view")));
-        !self.is_useful(grant) && !twin.is_some_and(|twin| held.iter().any(|own| **own == twin) && self.is_useful(&twin))
+        let twin = grant
+            .strip_suffix(".view")
+            .map(|area| format!("{area}.read"))
+            .or(grant.strip_suffix(".read").map(|area| format!("{area}.view")));
+        !self.is_useful(grant)
+            && !twin.is_some_and(|twin| held.iter().any(|own| **own == twin) && self.is_useful(&twin))
     }
 
     pub fn principal(&self, id: &str) -> Result<usize> {
         let known = self.principals.iter().map(|principal| &*principal.id);
-        known.clone().position(|known| known == id.trim()).with_context(|| format!("no principal has the id `{id}`{}", hint_nearest(id, known)))
+        known
+            .clone()
+            .position(|known| known == id.trim())
+            .with_context(|| format!("no principal has the id `{id}`{}", hint_nearest(id, known)))
     }
 
     /// Where the principals come from.
@@ -180,7 +220,9 @@ impl Access {
             json!({"id": "owner", "owner": true}),
         ];
         let viewer: Vec<_> = self.grants.iter().filter(|grant| is_view_grant(grant)).collect();
-        own::to_text(&json!({"kind": KIND, "version": own::VERSION, "roles": {"viewer": viewer}, "principals": principals, "rules": [], "resources": []}))
+        own::to_text(
+            &json!({"kind": KIND, "version": own::VERSION, "roles": {"viewer": viewer}, "principals": principals, "rules": [], "resources": []}),
+        )
     }
 
     fn apply_rules(&mut self, catalog: &mut Catalog) {
@@ -197,7 +239,10 @@ impl Access {
             }
             for (rule, _) in file.rules.iter().zip(used).filter(|(_, used)| !used) {
                 let pattern = join(&rule.patterns, ", ");
-                let nearest = hint_nearest(&pattern, names.iter().flat_map(|name| [name, name.rsplit('/').next().unwrap_or(name)]));
+                let nearest = hint_nearest(
+                    &pattern,
+                    names.iter().flat_map(|name| [name, name.rsplit('/').next().unwrap_or(name)]),
+                );
                 self.warnings.push(format!("{}: the rule for `{pattern}` applies to no tool{nearest}", file.label));
             }
         }
@@ -208,8 +253,12 @@ impl Access {
             for principal in &file.principals {
                 let mut principal = Principal { file: at, ..principal.clone() };
                 // Two files may each have a `clerk`; they are one only if they are defined alike.
-                if let Some(earlier) = self.principals.iter().filter(|_| at > 0).find(|earlier| earlier.id == principal.id) {
-                    if earlier.to_json() == principal.to_json() && self.grants_of(earlier).eq(self.grants_of(&principal)) {
+                if let Some(earlier) =
+                    self.principals.iter().filter(|_| at > 0).find(|earlier| earlier.id == principal.id)
+                {
+                    if earlier.to_json() == principal.to_json()
+                        && self.grants_of(earlier).eq(self.grants_of(&principal))
+                    {
                         continue;
                     }
                     principal.id = format!("{}@{}", principal.id, file.label);
@@ -230,11 +279,15 @@ impl Access {
 
     fn warn_of_unknown_names(&mut self) {
         let holders = self.files.iter().flat_map(|file| {
-            let roles = file.roles.iter().map(|(role, grants)| Principal { grants: grants.clone(), ..Principal::named(role) });
+            let roles =
+                file.roles.iter().map(|(role, grants)| Principal { grants: grants.clone(), ..Principal::named(role) });
             roles.chain(file.principals.iter().cloned()).map(|holder| (&file.label, holder))
         });
         let about = |(file, holder): (&String, Principal)| {
-            self.warnings_about(&holder).into_iter().map(|warning| format!("{file}: {}: {warning}", holder.id)).collect::<Vec<_>>()
+            self.warnings_about(&holder)
+                .into_iter()
+                .map(|warning| format!("{file}: {}: {warning}", holder.id))
+                .collect::<Vec<_>>()
         };
         // Each warning costs a search for the nearest name, and nobody reads hundreds.
         let mut warnings: Vec<String> = holders.flat_map(about).take(21).collect();

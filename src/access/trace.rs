@@ -26,7 +26,9 @@ pub struct Step {
 pub fn needed(access: &Access, tool: &Tool) -> Option<String> {
     let spell = |permission: &str| match access.aliases[tool.source].get(permission) {
         Some(grants) if grants.is_empty() => format!("{permission} (which no grant meets)"),
-        Some(grants) if grants.iter().any(|grant| **grant != *permission) => format!("{permission} (met by {})", join(grants, " or ")),
+        Some(grants) if grants.iter().any(|grant| **grant != *permission) => {
+            format!("{permission} (met by {})", join(grants, " or "))
+        }
         _ => permission.to_owned(),
     };
     tool.guard.requirement().map(|requirement| requirement.describe(spell))
@@ -42,7 +44,9 @@ pub fn steps(world: World, id: ToolId, subject: &Subject, setting: Setting, verd
             Gate::Disabled => (!passed).then(|| "the tool is disabled, for everyone".to_owned())?,
             Gate::NoMembership => match who.membership {
                 _ if tool.guard.tenantless => "needs no tenant".into(),
-                Membership::Active => who.tenant.as_ref().map_or("active".into(), |tenant| format!("active in {tenant}")),
+                Membership::Active => {
+                    who.tenant.as_ref().map_or("active".into(), |tenant| format!("active in {tenant}"))
+                }
                 Membership::Revoked if passed => "revoked, but a superadmin".into(),
                 Membership::Revoked => "needs an active member; membership is revoked".into(),
                 Membership::None => "needs an active member; belongs to no tenant".into(),
@@ -55,7 +59,9 @@ pub fn steps(world: World, id: ToolId, subject: &Subject, setting: Setting, verd
                     format!("needs {}; has {}", join(allowed, " or "), if held.is_empty() { "none" } else { &held })
                 }
             },
-            Gate::Permission => format!("needs {}; {}", needed(world.access, tool)?, holding(world.access, tool, subject)),
+            Gate::Permission => {
+                format!("needs {}; {}", needed(world.access, tool)?, holding(world.access, tool, subject))
+            }
             Gate::NoPolicy => match tool.guard.valid_policy() {
                 _ if tool.guard.requirement().is_some() => return None,
                 Some("handler") => "handler: checked again per entity".into(),
@@ -64,9 +70,12 @@ pub fn steps(world: World, id: ToolId, subject: &Subject, setting: Setting, verd
                 None if world.policy.unguarded[tool.source] => "unguarded source: offered to whoever connects".into(),
                 None => "lists no permission, and the server fails open".into(),
             },
-            Gate::Unclassified => (!passed).then(|| format!("`{}` is no valid effect", tool.labels.side_effect.as_deref().unwrap_or_default()))?,
+            Gate::Unclassified => (!passed)
+                .then(|| format!("`{}` is no valid effect", tool.labels.side_effect.as_deref().unwrap_or_default()))?,
             _ if effect == Declared::Invalid && gate != Gate::Rank => return None,
-            Gate::Mode => format!("{} {} tools whose effect is {effect}", setting.mode, if passed { "offers" } else { "hides" }),
+            Gate::Mode => {
+                format!("{} {} tools whose effect is {effect}", setting.mode, if passed { "offers" } else { "hides" })
+            }
             Gate::Intent => format!("the request is to {}; the effect is {effect}", setting.intent?.intent_name()),
             Gate::Rank => (!passed).then(|| "not among the best matches for the request (our estimate)".to_owned())?,
         };
@@ -77,8 +86,10 @@ pub fn steps(world: World, id: ToolId, subject: &Subject, setting: Setting, verd
 
 fn holding(access: &Access, tool: &Tool, subject: &Subject) -> String {
     let who = &subject.principal;
-    let wanted: Vec<&str> = tool.guard.permission_names().flat_map(|permission| access.grants_for(tool.source, permission)).collect();
-    let held: Vec<&str> = access.grants_of(who).filter(|grant| wanted.iter().any(|name| grant_covers(grant, name))).collect();
+    let wanted: Vec<&str> =
+        tool.guard.permission_names().flat_map(|permission| access.grants_for(tool.source, permission)).collect();
+    let held: Vec<&str> =
+        access.grants_of(who).filter(|grant| wanted.iter().any(|name| grant_covers(grant, name))).collect();
     match &held[..] {
         _ if who.superadmin => "a superadmin needs none".into(),
         _ if !who.is_active() => "grants count only for an active member".into(),
@@ -91,8 +102,16 @@ fn holding(access: &Access, tool: &Tool, subject: &Subject) -> String {
 /// Grants in this tool's area that look as if they should help, but meet nothing.
 pub fn idle_grants(access: &Access, tool: &Tool, subject: &Subject) -> Vec<String> {
     let area = |grant: &str| grant.split(['.', ':']).next().unwrap_or_default().to_lowercase();
-    let names = tool.guard.permission_names().flat_map(|permission| access.grants_for(tool.source, permission).chain([permission]));
+    let names = tool
+        .guard
+        .permission_names()
+        .flat_map(|permission| access.grants_for(tool.source, permission).chain([permission]));
     let areas: Vec<String> = names.map(area).collect();
-    let held = access.grants_of(&subject.principal).filter(|grant| areas.iter().any(|own| strsim::osa_distance(own, &area(grant)) <= 1));
-    held.filter(|grant| access.is_idle_among(grant, &subject.principal.grants)).take(5).filter_map(|grant| access.idle_grant(grant)).collect()
+    let held = access
+        .grants_of(&subject.principal)
+        .filter(|grant| areas.iter().any(|own| strsim::osa_distance(own, &area(grant)) <= 1));
+    held.filter(|grant| access.is_idle_among(grant, &subject.principal.grants))
+        .take(5)
+        .filter_map(|grant| access.idle_grant(grant))
+        .collect()
 }

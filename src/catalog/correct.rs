@@ -72,7 +72,10 @@ fn correct(catalog: &Catalog, id: ToolId, effect: Effect, editor: &mut Editor) -
             None
         }
         Labelling::Hints => {
-            let object = format!("{{{}}}", crate::text::join(missing.iter().map(|(key, value)| format!("\"{key}\": {value}")), ", "));
+            let object = format!(
+                "{{{}}}",
+                crate::text::join(missing.iter().map(|(key, value)| format!("\"{key}\": {value}")), ", ")
+            );
             match stated.first() {
                 Some(annotations) => editor.insert(annotations, &missing),
                 None if editor.replace(&objects, "annotations", &object) => {}
@@ -80,7 +83,9 @@ fn correct(catalog: &Catalog, id: ToolId, effect: Effect, editor: &mut Editor) -
             }
             (!reads).then(|| format!("MCP hints say only that it is not read-only, not that it is `{effect}`"))
         }
-        Labelling::Nothing => Some(format!("{} tools have no field for an effect, so `{effect}` was not written", shape?.name)),
+        Labelling::Nothing => {
+            Some(format!("{} tools have no field for an effect, so `{effect}` was not written", shape?.name))
+        }
     }
 }
 
@@ -92,9 +97,11 @@ struct Editor<'a> {
 impl Editor<'_> {
     /// Gives `key` a new value in whichever of `objects` have it, and says whether any does.
     fn replace(&mut self, objects: &[&str], key: &str, value: &str) -> bool {
-        let members = objects.iter().filter_map(|object| json::parse::<RawObject>(object).ok()).flat_map(|object| object.0);
+        let members =
+            objects.iter().filter_map(|object| json::parse::<RawObject>(object).ok()).flat_map(|object| object.0);
         let old: Vec<&str> = members.filter(|(own, _)| json::is_key(own, key)).map(|(_, old)| old.get()).collect();
-        self.edits.extend(old.iter().filter(|old| **old != value).map(|old| (span_in(self.text, old), value.to_owned())));
+        self.edits
+            .extend(old.iter().filter(|old| **old != value).map(|old| (span_in(self.text, old), value.to_owned())));
         !old.is_empty()
     }
 
@@ -102,10 +109,14 @@ impl Editor<'_> {
     fn insert(&mut self, object: &str, members: &[(&str, String)]) {
         let Ok(RawObject(existing)) = json::parse(object) else { return };
         let indent = &object[1..object.len() - object[1..].trim_start().len()];
-        let spaced = existing.first().is_none_or(|(_, value)| object[..span_in(object, value.get()).start].ends_with(' '));
+        let spaced =
+            existing.first().is_none_or(|(_, value)| object[..span_in(object, value.get()).start].ends_with(' '));
         let space = if spaced { " " } else { "" };
         let gap = if indent.is_empty() { space } else { indent };
-        let added = crate::text::join(members.iter().map(|(key, value)| format!("\"{key}\":{space}{value}")), &format!(",{gap}"));
+        let added = crate::text::join(
+            members.iter().map(|(key, value)| format!("\"{key}\":{space}{value}")),
+            &format!(",{gap}"),
+        );
         let (at, added) = match existing.first() {
             _ if members.is_empty() => return,
             Some((_, first)) => (span_in(self.text, first.get()).end, format!(",{gap}{added}")),

@@ -55,6 +55,13 @@ pub fn known_key(key: &str) -> Option<&'static str> {
     all().find(|known| *known == key).or_else(|| all().find(|known| is_key(key, known)))
 }
 
+/// Whether the model holds all that a key says, so that it needn't be shown as an unknown field.
+pub fn is_shown_key(key: &str) -> bool {
+    known_key(key).is_some_and(|known| known != "annotations")
+        || super::shapes::is_schema_key(key)
+        || key == "namespace"
+}
+
 impl Draft {
     pub fn read(&mut self, object: &Json) -> Result<(), BadField> {
         for (key, value) in object.members() {

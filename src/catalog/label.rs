@@ -61,7 +61,9 @@ impl fmt::Display for Effect {
 pub enum Declared {
     Effect(Effect),
     /// Not read-only, with the kind unstated.
-    Mutating { deletes_nothing: bool },
+    Mutating {
+        deletes_nothing: bool,
+    },
     #[default]
     Undeclared,
     Invalid,
@@ -99,7 +101,9 @@ impl Declared {
     pub fn expresses(self, effect: Effect) -> bool {
         match self {
             Declared::Effect(declared) => declared == effect,
-            Declared::Mutating { deletes_nothing } => effect != Effect::None && !(deletes_nothing && effect == Effect::Delete),
+            Declared::Mutating { deletes_nothing } => {
+                effect != Effect::None && !(deletes_nothing && effect == Effect::Delete)
+            }
             Declared::Undeclared | Declared::Invalid => false,
         }
     }

@@ -20,7 +20,10 @@ const MAX_FAULTS_SHOWN: usize = 50;
 pub enum Input {
     /// A file, a folder, or `-` for standard input.
     Path(PathBuf),
-    Embedded { name: &'static str, text: &'static str },
+    Embedded {
+        name: &'static str,
+        text: &'static str,
+    },
 }
 
 impl Input {
@@ -72,7 +75,9 @@ pub fn files_in(folder: &Path) -> Result<Vec<PathBuf>> {
     let entries = fs::read_dir(folder).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
     let mut files: Vec<PathBuf> = entries.with_context(|| folder.display().to_string())?;
     let is_dotfile = |path: &Path| path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
-    files.retain(|path| (has_extension(path, "json") || has_extension(path, "jsonl")) && !is_dotfile(path) && !path.is_dir());
+    files.retain(|path| {
+        (has_extension(path, "json") || has_extension(path, "jsonl")) && !is_dotfile(path) && !path.is_dir()
+    });
     files.sort();
     Ok(files)
 }
@@ -115,7 +120,9 @@ fn add(catalog: &mut Catalog, source: Source, mut parsed: Parsed) {
     parsed.faults.sort_by_key(|fault| fault.offset);
     let shown = &parsed.faults[..parsed.faults.len().min(MAX_FAULTS_SHOWN)];
     let positions = file::positions(&source.text, shown.iter().map(|fault| fault.offset));
-    catalog.problems.extend(shown.iter().zip(positions).map(|(fault, at)| format!("{}:{at}: {}", source.label, fault.cause)));
+    catalog
+        .problems
+        .extend(shown.iter().zip(positions).map(|(fault, at)| format!("{}:{at}: {}", source.label, fault.cause)));
     if parsed.faults.len() > shown.len() {
         catalog.problems.push(format!("{}: {} more faults", source.label, parsed.faults.len() - shown.len()));
     }
@@ -136,7 +143,8 @@ fn add(catalog: &mut Catalog, source: Source, mut parsed: Parsed) {
 /// Names each source by its stem, adding folders, and at last the extension, until no two are alike.
 fn name_sources(sources: &mut [Source]) {
     let names_for = |source: &Source| {
-        let path = source.path.as_ref().and_then(|path| std::path::absolute(path).ok()).unwrap_or(source.label.clone().into());
+        let path =
+            source.path.as_ref().and_then(|path| std::path::absolute(path).ok()).unwrap_or(source.label.clone().into());
         let parts: Vec<_> = path.with_extension("").iter().map(|part| part.to_string_lossy().into_owned()).collect();
         let mut names: Vec<String> = (0..parts.len()).rev().map(|from| parts[from..].join("/")).collect();
         names.extend(path.file_name().map(|name| name.to_string_lossy().into_owned()));

@@ -20,7 +20,7 @@ use anyhow::{Result, bail};
 use encoding_rs::Encoding;
 use serde_json::Value;
 
-pub use fields::{fail_open, permission_aliases};
+pub use fields::{fail_open, is_shown_key, permission_aliases};
 pub use label::{Declared, Effect, Hints, Labels};
 pub use params::{Kind, Param, SchemaKind};
 pub use tool::{Field, Guard, POLICIES, Requirement, Risk, Tool};
@@ -137,7 +137,9 @@ impl Catalog {
     /// The tools of one source that a person means by `reference`; more than one only if the source repeats the name.
     pub fn find(&self, reference: &str) -> Result<Vec<ToolId>> {
         let found = self.matching(reference.trim());
-        let Some(&first) = found.first() else { bail!("no tool is named `{reference}`{}", self.hint_nearest(reference)) };
+        let Some(&first) = found.first() else {
+            bail!("no tool is named `{reference}`{}", self.hint_nearest(reference))
+        };
         if found.iter().any(|&id| self[id].source != self[first].source) {
             let choices = some_of(found.iter().map(|&id| self.reference(id)), 6);
             bail!("several sources have a tool named `{reference}`; write one of {choices}");

@@ -163,8 +163,12 @@ impl<'j> Walk<'_, 'j> {
         if found.is_empty() {
             return;
         }
-        let required: FxHashSet<&str> =
-            objects.iter().filter_map(|node| node.get("required")).flat_map(Json::items).filter_map(Json::as_str).collect();
+        let required: FxHashSet<&str> = objects
+            .iter()
+            .filter_map(|node| node.get("required"))
+            .flat_map(Json::items)
+            .filter_map(Json::as_str)
+            .collect();
         for (name, mut nodes) in found {
             if depth > 0 {
                 let Some(left) = self.nested_left.checked_sub(1) else { return };

@@ -80,7 +80,9 @@ pub fn abridge(snapshot: Snapshot) -> BTreeMap<String, String> {
     let abridged = |(key, value): (String, Value)| {
         let text = show(&value);
         let line = match value.get("properties").and_then(Value::as_object).filter(|_| key == SCHEMA) {
-            Some(properties) => format!("({}) #{}", head(&join(properties.keys(), ", "), MAX_STORED_BYTES), digest(&text)),
+            Some(properties) => {
+                format!("({}) #{}", head(&join(properties.keys(), ", "), MAX_STORED_BYTES), digest(&text))
+            }
             None if text.len() > MAX_STORED_BYTES => format!("{}… #{}", head(&text, MAX_STORED_BYTES), digest(&text)),
             None => text,
         };

@@ -123,6 +123,11 @@ impl Field {
     pub fn name(self) -> &'static str {
         Self::NAMES[self as usize]
     }
+
+    /// For a narrow column.
+    pub fn short_name(self) -> &'static str {
+        ["name", "descr.", "capab.", "capab.", "domain", "alias", "keyword", "example", "param."][self as usize]
+    }
 }
 
 impl Tool {

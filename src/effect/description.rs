@@ -46,7 +46,10 @@ impl<'t> Sentence<'t> {
 
     /// A word and the few after it in its clause.
     pub fn quote(&self, at: usize) -> &'t str {
-        let more = self.words[at + 1..].iter().take(3).take_while(|word| matches!(word.gap, Gap::Space | Gap::Glued) && !word.in_brackets);
+        let more = self.words[at + 1..]
+            .iter()
+            .take(3)
+            .take_while(|word| matches!(word.gap, Gap::Space | Gap::Glued) && !word.in_brackets);
         &self.text[self.words[at].range.start..more.last().unwrap_or(&self.words[at]).range.end]
     }
 
@@ -56,7 +59,9 @@ impl<'t> Sentence<'t> {
 
     /// The words of a verb's object, up to the first preposition.
     fn object(&self, at: usize) -> impl Iterator<Item = &Token<'t>> {
-        let ends = |word: &Token| word.is(Role::Preposition) || word.is(Role::Relative) || word.is(Role::Conjunction) || word.says("to");
+        let ends = |word: &Token| {
+            word.is(Role::Preposition) || word.is(Role::Relative) || word.is(Role::Conjunction) || word.says("to")
+        };
         self.words[at + 1..].iter().take(5).take_while(move |word| !ends(word))
     }
 
@@ -64,10 +69,15 @@ impl<'t> Sentence<'t> {
     pub fn opening(&self, from: usize) -> Option<usize> {
         let skipped = |word: &Token| {
             let adverb = word.text.len() > 4 && word.text.ends_with("ly") && !word.base.is_known();
-            word.is(Role::Filler) || word.is(Role::Denial) || word.in_brackets || adverb || word.text.starts_with(|c: char| c.is_ascii_digit())
+            word.is(Role::Filler)
+                || word.is(Role::Denial)
+                || word.in_brackets
+                || adverb
+                || word.text.starts_with(|c: char| c.is_ascii_digit())
         };
         let at = (from..self.words.len()).find(|&at| !skipped(&self.words[at]))?;
-        let after_article = at > from && self.words[at - 1].says_any(&["a", "an", "the", "user"]) && !self.words[at - 1].in_brackets;
+        let after_article =
+            at > from && self.words[at - 1].says_any(&["a", "an", "the", "user"]) && !self.words[at - 1].in_brackets;
         let in_identifier = self.words.get(at + 1).is_some_and(|next| next.gap == Gap::Glued);
         (!after_article && !in_identifier).then_some(at)
     }
@@ -76,7 +86,11 @@ impl<'t> Sentence<'t> {
     fn effect(&self, at: usize, verb: Verb) -> Effect {
         let makes = verb.effect == Effect::Write && !self.words[at].text.to_ascii_lowercase().starts_with("start");
         let harmless = if makes { Role::Result } else { Role::Reading };
-        if verb.light && self.object(at).any(|word| word.is(harmless) || word.is(Role::Denial)) { Effect::None } else { verb.effect }
+        if verb.light && self.object(at).any(|word| word.is(harmless) || word.is(Role::Denial)) {
+            Effect::None
+        } else {
+            verb.effect
+        }
     }
 
     /// A verb that changes state, unless what it changes is only the answer.
@@ -84,7 +98,8 @@ impl<'t> Sentence<'t> {
         let verb = self.words[at].mutating_verb()?;
         let denied = self.words.get(at + 1).is_some_and(|next| next.is(Role::Aside));
         let shapes_answer = self.words[at + 1..].iter().take(8).any(|word| word.is(Role::Result));
-        let to_disk = self.words[at].base.is(Role::Saving) && self.words[at + 1..].iter().any(|word| word.says_any(&["disk", "file", "folder", "directory"]));
+        let to_disk = self.words[at].base.is(Role::Saving)
+            && self.words[at + 1..].iter().any(|word| word.says_any(&["disk", "file", "folder", "directory"]));
         Some(self.effect(at, verb)).filter(|effect| *effect != Effect::None && !denied && (!shapes_answer || to_disk))
     }
 
@@ -93,22 +108,35 @@ impl<'t> Sentence<'t> {
         let (mut found, mut in_chain, mut in_relative) = (Vec::new(), true, false);
         for at in lead + 1..self.words.len() {
             let (word, before) = (&self.words[at], &self.words[at - 1]);
-            if word.is(Role::Aside) && !word.in_brackets || before.says("to") && word.verb().is_some_and(|verb| !verb.noun_like) {
+            if word.is(Role::Aside) && !word.in_brackets
+                || before.says("to") && word.verb().is_some_and(|verb| !verb.noun_like)
+            {
                 break;
             }
             in_relative |= word.is(Role::Relative);
             in_chain |= lists_actions && (word.gap == Gap::Colon || word.in_brackets && !before.in_brackets);
-            let after_adverb = before.text.ends_with("ly") && (before.gap == Gap::Comma || at > 1 && self.words[at - 2].is(Role::Conjunction));
+            let after_adverb = before.text.ends_with("ly")
+                && (before.gap == Gap::Comma || at > 1 && self.words[at - 2].is(Role::Conjunction));
             let joined = before.is(Role::Conjunction) || matches!(word.gap, Gap::Comma | Gap::Colon) || after_adverb;
             let Some(verb) = word.verb().filter(|_| joined || in_chain && lists_actions) else {
                 in_chain &= word.is(Role::Conjunction) || lists_actions;
                 continue;
             };
-            let agrees = word.form == self.words[lead].form || lists_actions || word.form == Form::Gerund && word.gap == Gap::Comma;
+            let agrees = word.form == self.words[lead].form
+                || lists_actions
+                || word.form == Form::Gerund && word.gap == Gap::Comma;
             let has_object = self.next_is(at, if in_relative { Role::Pronoun } else { Role::Determiner });
-            let offered = before.says("or") && before.gap == Gap::Comma || after_adverb || word.text.starts_with(is_ideograph);
-            let plain = !verb.noun_like && !in_relative && (offered || word.form == Form::ThirdPerson && before.is(Role::Conjunction));
-            let chained = in_chain && joined && (!verb.noun_like || !lists_actions && !verb.comes_last && self.words[lead].verb().is_some_and(|lead| !lead.noun_like));
+            let offered =
+                before.says("or") && before.gap == Gap::Comma || after_adverb || word.text.starts_with(is_ideograph);
+            let plain = !verb.noun_like
+                && !in_relative
+                && (offered || word.form == Form::ThirdPerson && before.is(Role::Conjunction));
+            let chained = in_chain
+                && joined
+                && (!verb.noun_like
+                    || !lists_actions
+                        && !verb.comes_last
+                        && self.words[lead].verb().is_some_and(|lead| !lead.noun_like));
             if agrees && (chained || (has_object || plain) && joined && !word.in_brackets) {
                 found.extend(self.change(at).map(|effect| (at, effect)));
             }
@@ -122,13 +150,20 @@ impl<'t> Sentence<'t> {
             let word = &self.words[at];
             let closes = at + 1 == self.words.len() || self.next_is(at, Role::Conjunction) || !word.text.is_ascii();
             match word.entry.verb.filter(|verb| verb.comes_last) {
-                Some(verb) => Some(verb).filter(|_| verb.conjugated || self.next_is(at, Role::Auxiliary) || at + 1 == self.words.len() && word.text < "\u{600}"),
+                Some(verb) => Some(verb).filter(|_| {
+                    verb.conjugated
+                        || self.next_is(at, Role::Auxiliary)
+                        || at + 1 == self.words.len() && word.text < "\u{600}"
+                }),
                 None if closes && !word.base.is_known() => vocabulary.conjugated(&fold(word.text)),
                 None => None,
             }
         };
         let clause = (0..self.words.len()).take_while(|&at| at == 0 || !self.words[at].is(Role::Aside));
-        clause.filter(|&at| !self.words[at].in_brackets).filter_map(|at| Some((at, conjugated(at)?))).max_by_key(|(_, verb)| verb.effect)
+        clause
+            .filter(|&at| !self.words[at].in_brackets)
+            .filter_map(|at| Some((at, conjugated(at)?)))
+            .max_by_key(|(_, verb)| verb.effect)
     }
 
     /// The sentence's main verb, and whether it is plainly used as one. No verb is given for a neutral one.
@@ -142,15 +177,19 @@ impl<'t> Sentence<'t> {
             let sure = verb.is_some_and(|verb| !verb.noun_like)
                 || self.next_is(at, Role::Determiner)
                 || !heads_phrase && (word.form == Form::ThirdPerson || at > 0 && self.words[at - 1].says("to"));
-            let is_noun = !sure && (heads_phrase || word.form == Form::Gerund) && verb.is_some_and(|verb| verb.effect != Effect::None);
+            let is_noun = !sure
+                && (heads_phrase || word.form == Form::Gerund)
+                && verb.is_some_and(|verb| verb.effect != Effect::None);
             ((verb.is_some() || word.base.is(Role::Neutral)) && !is_noun && !is_label).then_some((at, verb, sure))
         };
         let after_label = (1..self.words.len().min(6)).filter(|&at| self.words[at].gap == Gap::Colon);
         let opening = [0].into_iter().chain(after_label).find_map(|from| verb_at(self.opening(from)?));
         let is_english = opening.is_some_and(|(at, ..)| self.words[at].text.is_ascii()) && self.text.is_ascii();
         let closing = if is_english { None } else { self.closing_verb(vocabulary) };
-        let opens_with_change = opening.is_some_and(|(_, verb, sure)| sure && verb.is_some_and(|verb| verb.effect != Effect::None));
-        let chinese = || (0..self.words.len()).filter(|&at| self.words[at].text.starts_with(is_ideograph)).find_map(verb_at);
+        let opens_with_change =
+            opening.is_some_and(|(_, verb, sure)| sure && verb.is_some_and(|verb| verb.effect != Effect::None));
+        let chinese =
+            || (0..self.words.len()).filter(|&at| self.words[at].text.starts_with(is_ideograph)).find_map(verb_at);
         closing.filter(|_| !opens_with_change).map(|(at, verb)| (at, Some(verb), true)).or(opening).or_else(chinese)
     }
 }
@@ -165,7 +204,10 @@ pub fn lead<'t>(vocabulary: &Vocabulary, description: &'t str, clues: &mut Vec<C
         let words = &sentence.words;
         let is_heading = text.starts_with('#') || text.trim_end_matches('*').ends_with(':') && words.len() <= 3;
         let is_notice = words.first().is_some_and(|word| word.says("deprecated"));
-        if is_heading || is_notice || words.iter().all(|word| word.is(Role::Filler) || word.in_brackets || word.text < ":") {
+        if is_heading
+            || is_notice
+            || words.iter().all(|word| word.is(Role::Filler) || word.in_brackets || word.text < ":")
+        {
             continue;
         }
         let main = sentence.main_verb(vocabulary);
@@ -177,13 +219,32 @@ pub fn lead<'t>(vocabulary: &Vocabulary, description: &'t str, clues: &mut Vec<C
                 _ if sure => CLEAR,
                 _ => POSSIBLE,
             };
-            clues.push(clue(sentence.quote(at), effect, Weight::Main(weight), "what its description says that it does"));
-        } else if main.is_none() && !words[at].base.is_known() && words[at].text.is_ascii() && sentence.next_is(at, Role::Determiner) {
+            clues.push(clue(
+                sentence.quote(at),
+                effect,
+                Weight::Main(weight),
+                "what its description says that it does",
+            ));
+        } else if main.is_none()
+            && !words[at].base.is_known()
+            && words[at].text.is_ascii()
+            && sentence.next_is(at, Role::Determiner)
+        {
             effect = Some(Effect::Write);
-            clues.push(clue(sentence.quote(at), Effect::Write, Weight::Main(POSSIBLE), "an unknown verb; reads use few verbs"));
+            clues.push(clue(
+                sentence.quote(at),
+                Effect::Write,
+                Weight::Main(POSSIBLE),
+                "an unknown verb; reads use few verbs",
+            ));
         }
         for (at, effect) in sentence.joined_verbs(at, effect.is_none() || !sure && effect != Some(Effect::None)) {
-            clues.push(clue(sentence.quote(at), effect, Weight::Further(Confidence::Medium), "something else that it does"));
+            clues.push(clue(
+                sentence.quote(at),
+                effect,
+                Weight::Further(Confidence::Medium),
+                "something else that it does",
+            ));
         }
         return Some(Lead { word: words[at].clone(), effect, sure, names_language: sentence.has(Role::Language) });
     }
@@ -201,7 +262,10 @@ pub fn remarks<'t>(vocabulary: &Vocabulary, tool: &'t Tool, clues: &mut Vec<Clue
         let sentence = Sentence::new(vocabulary, text, MAX_WORDS);
         if let Some(word) = sentence.words.iter().find(|word| word.is(Role::Denial)) {
             // "Pass diff to look without changing anything" holds only for that option.
-            let optional = sentence.words.iter().any(|word| word.says_any(&["pass", "set", "if", "when", "unless", "with", "use"]));
+            let optional = sentence
+                .words
+                .iter()
+                .any(|word| word.says_any(&["pass", "set", "if", "when", "unless", "with", "use"]));
             if !optional && !std::mem::replace(&mut denied, true) {
                 clues.push(clue(word.text, Effect::None, Weight::Main(POSSIBLE), "it denies changing anything"));
             }
@@ -209,12 +273,29 @@ pub fn remarks<'t>(vocabulary: &Vocabulary, tool: &'t Tool, clues: &mut Vec<Clue
         }
         let admitted = admissions(&sentence, n == 0).into_iter().chain(passive_change(&sentence));
         for (at, effect) in admitted {
-            clues.push(clue(sentence.quote(at), effect, Weight::Further(Confidence::Medium), "a side effect that it admits"));
+            clues.push(clue(
+                sentence.quote(at),
+                effect,
+                Weight::Further(Confidence::Medium),
+                "a side effect that it admits",
+            ));
         }
-        if let Some(at) = shows_without_arguments(&sentence).filter(|_| tool.top_params().any(|param| param.kind != Kind::Object)) {
-            clues.push(clue(sentence.quote(at), Effect::Write, Weight::Further(Confidence::Medium), "only reads when given nothing to set"));
+        if let Some(at) =
+            shows_without_arguments(&sentence).filter(|_| tool.top_params().any(|param| param.kind != Kind::Object))
+        {
+            clues.push(clue(
+                sentence.quote(at),
+                Effect::Write,
+                Weight::Further(Confidence::Medium),
+                "only reads when given nothing to set",
+            ));
         }
-        if n > 0 && clues.is_empty() && let Some(at) = sentence.opening(0).filter(|&at| sentence.words[at].verb().is_some_and(|verb| verb.effect == Effect::None)) {
+        if n > 0
+            && clues.is_empty()
+            && let Some(at) = sentence
+                .opening(0)
+                .filter(|&at| sentence.words[at].verb().is_some_and(|verb| verb.effect == Effect::None))
+        {
             clues.push(clue(sentence.quote(at), Effect::None, Weight::Main(HINT), "it speaks only of reading"));
         }
     }
@@ -223,12 +304,22 @@ pub fn remarks<'t>(vocabulary: &Vocabulary, tool: &'t Tool, clues: &mut Vec<Clue
 /// "Also marks them as read", "This will delete the draft".
 fn admissions(sentence: &Sentence, is_first: bool) -> Vec<(usize, Effect)> {
     let words = &sentence.words;
-    let after_clause = (1..words.len()).filter(|&at| words[at].gap == Gap::Colon || words[at].gap == Gap::Comma && words[0].is(Role::Relative));
-    let subject = (0..words.len()).filter(|&at| at > 0 && words[at].says_any(&["it", "this"]) && !words[..at].iter().any(|word| word.is(Role::Aside)));
+    let after_clause = (1..words.len())
+        .filter(|&at| words[at].gap == Gap::Colon || words[at].gap == Gap::Comma && words[0].is(Role::Relative));
+    let subject = (0..words.len()).filter(|&at| {
+        at > 0 && words[at].says_any(&["it", "this"]) && !words[..at].iter().any(|word| word.is(Role::Aside))
+    });
     let mut found = Vec::new();
-    for at in [0].into_iter().filter(|_| !is_first).chain(after_clause.take(1)).chain(subject).filter_map(|from| sentence.opening(from)) {
+    for at in [0]
+        .into_iter()
+        .filter(|_| !is_first)
+        .chain(after_clause.take(1))
+        .chain(subject)
+        .filter_map(|from| sentence.opening(from))
+    {
         let Some(verb) = words[at].verb() else { continue };
-        let modal = words[..at].iter().rev().take(2).any(|word| word.says_any(&["will", "may"])) && !words[..at].iter().any(|word| word.says("you"));
+        let modal = words[..at].iter().rev().take(2).any(|word| word.says_any(&["will", "may"]))
+            && !words[..at].iter().any(|word| word.says("you"));
         if words[at].form == Form::ThirdPerson || modal {
             let plain = (!verb.noun_like || sentence.next_is(at, Role::Determiner)) && verb.effect != Effect::Execute;
             found.extend(sentence.change(at).filter(|_| plain).map(|effect| (at, effect)));
@@ -247,10 +338,19 @@ fn passive_change(sentence: &Sentence) -> Option<(usize, Effect)> {
     let (clause, after) = (&words[clause_start..at], &words[at + 1..]);
     let helpers = &clause[clause.len().saturating_sub(3)..];
     let passive = helpers.iter().any(|word| word.says_any(&["is", "are", "be", "gets"]));
-    let own_doing = !clause.iter().any(|word| word.is(Role::Aside) || word.is(Role::Relative)) && !after.iter().take(2).any(|word| word.says("by"));
-    let stressed = helpers.iter().any(|word| word.says_any(&["will", "also", "then", "automatically", "permanently", "one"]));
-    let consequence = after.iter().take(5).any(|word| word.says_any(&["read", "seen", "disk", "file", "if", "once", "after", "afterwards"]));
-    let effect = if words[at].says_any(&["deleted", "purged", "erased", "dropped", "discarded"]) { Effect::Delete } else { Effect::Write };
+    let own_doing = !clause.iter().any(|word| word.is(Role::Aside) || word.is(Role::Relative))
+        && !after.iter().take(2).any(|word| word.says("by"));
+    let stressed =
+        helpers.iter().any(|word| word.says_any(&["will", "also", "then", "automatically", "permanently", "one"]));
+    let consequence = after
+        .iter()
+        .take(5)
+        .any(|word| word.says_any(&["read", "seen", "disk", "file", "if", "once", "after", "afterwards"]));
+    let effect = if words[at].says_any(&["deleted", "purged", "erased", "dropped", "discarded"]) {
+        Effect::Delete
+    } else {
+        Effect::Write
+    };
     (passive && own_doing && (stressed || consequence)).then_some((at, effect))
 }
 
@@ -259,10 +359,14 @@ fn shows_without_arguments(sentence: &Sentence) -> Option<usize> {
     let words = &sentence.words;
     let current = words.iter().position(|word| word.says("current"))?;
     let is_nothing = |pair: &[Token]| {
-        pair[0].says_any(&["no", "without"]) && pair[1].says_any(&["arguments", "args", "parameters", "params", "value", "values"])
+        pair[0].says_any(&["no", "without"])
+            && pair[1].says_any(&["arguments", "args", "parameters", "params", "value", "values"])
             || pair[0].says_any(&["omit", "leave"]) && words.iter().any(|word| word.says("to"))
     };
-    let reads = words[..current].iter().rev().take(3).any(|word| word.verb().is_some_and(|verb| verb.effect == Effect::None));
-    let of_setting = words[current + 1..].iter().take(2).any(|word| word.says_any(&["one", "ones", "value", "values", "setting", "settings", "level", "mode", "state"]));
+    let reads =
+        words[..current].iter().rev().take(3).any(|word| word.verb().is_some_and(|verb| verb.effect == Effect::None));
+    let of_setting = words[current + 1..].iter().take(2).any(|word| {
+        word.says_any(&["one", "ones", "value", "values", "setting", "settings", "level", "mode", "state"])
+    });
     words.windows(2).position(is_nothing).filter(|_| reads && of_setting)
 }

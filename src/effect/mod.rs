@@ -25,9 +25,15 @@ pub enum Confidence {
     High,
 }
 
+impl Confidence {
+    pub fn name(self) -> &'static str {
+        ["low", "medium", "high"][self as usize]
+    }
+}
+
 impl fmt::Display for Confidence {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(["low", "medium", "high"][*self as usize])
+        f.pad(self.name())
     }
 }
 
@@ -113,14 +119,26 @@ pub fn subject<'t>(name: &'t str, vocabulary: &Vocabulary, prefixes: &Prefixes) 
 
 fn metadata<'t>(vocabulary: &Vocabulary, tool: &'t Tool, clues: &mut Vec<Clue<'t>>) {
     let mut hint = |field, quote, why| {
-        clues.push(Clue { place: Place::Field(field), quote, supports: Effect::Write, weight: Weight::Main(HINT), why });
+        clues.push(Clue {
+            place: Place::Field(field),
+            quote,
+            supports: Effect::Write,
+            weight: Weight::Main(HINT),
+            why,
+        });
     };
-    let writes = |permission: &str| vocabulary.get(permission.rsplit(['.', ':', '_']).next().unwrap_or_default()).is(Role::WriteGrant);
+    let writes = |permission: &str| {
+        vocabulary.get(permission.rsplit(['.', ':', '_']).next().unwrap_or_default()).is(Role::WriteGrant)
+    };
     if let Some(first) = tool.guard.permission_names().next().filter(|_| tool.guard.permission_names().all(writes)) {
         hint("required_permissions", first, "a permission to change things");
     }
     if tool.guard.asks_first() {
-        hint(if tool.guard.always_confirm { "always_confirm" } else { "requires_approval" }, "true", "reads rarely need approval");
+        hint(
+            if tool.guard.always_confirm { "always_confirm" } else { "requires_approval" },
+            "true",
+            "reads rarely need approval",
+        );
     }
     if tool.guard.risk == Risk::High {
         hint("risk_level", "high", "reads are rarely high risk");

@@ -88,22 +88,35 @@ impl<'t> Name<'t> {
             .take_while(|&at| at == start || !words[at].is(Role::Preposition))
             .filter_map(|at| {
                 let derived = || derived_verb(vocabulary, &words[at]).filter(|_| !words[at].text.ends_with('s'));
-                Some((at, base_verb(&words[at]).or_else(derived).filter(|verb| !verb.comes_last || !words[at].text.is_ascii())?))
+                Some((
+                    at,
+                    base_verb(&words[at])
+                        .or_else(derived)
+                        .filter(|verb| !verb.comes_last || !words[at].text.is_ascii())?,
+                ))
             })
             .collect();
         let described_as_read = lead.is_some_and(|lead| lead.effect == Some(Effect::None));
         let clear = verbs.iter().find(|(_, verb)| !verb.noun_like);
         let echoed = verbs.iter().find(|(at, _)| lead.is_some_and(|lead| lead.repeats(&words[*at])));
-        let (first, last) = (verbs.first().filter(|(at, _)| *at == start), verbs.last().filter(|(at, _)| at + 1 == words.len()));
+        let (first, last) =
+            (verbs.first().filter(|(at, _)| *at == start), verbs.last().filter(|(at, _)| at + 1 == words.len()));
         let reads = |found: &&(usize, Verb)| found.1.effect == Effect::None;
         let chosen = match first {
             Some((_, verb)) if !verb.noun_like => first,
             // `list_delete_markers` reads and `list_item_delete` doesn't; only the description can tell.
             Some((_, verb)) if verb.effect == Effect::None => {
-                let later = clear.filter(|(at, _)| lead.is_some() && !described_as_read || *at > start + 1 && last == clear);
+                let later =
+                    clear.filter(|(at, _)| lead.is_some() && !described_as_read || *at > start + 1 && last == clear);
                 echoed.or(later.filter(|_| !described_as_read)).or(first)
             }
-            _ => clear.or(echoed).or(last.filter(reads)).or(first).or(verbs.iter().find(reads)).or(last).or(verbs.first()),
+            _ => clear
+                .or(echoed)
+                .or(last.filter(reads))
+                .or(first)
+                .or(verbs.iter().find(reads))
+                .or(last)
+                .or(verbs.first()),
         };
         let verb = chosen.map(|&(at, verb)| (at, Verb { noun_like: verb.noun_like && chosen != echoed, ..verb }));
         Self { words, verb }
@@ -112,8 +125,12 @@ impl<'t> Name<'t> {
     /// The effect of the verb, which for `run_query` is that of its object.
     pub fn effect(&self) -> Option<Effect> {
         let (at, verb) = self.verb?;
-        let reading = verb.light && verb.effect == Effect::Execute && self.words[at + 1..].last().is_some_and(|word| word.is(Role::Reading));
-        let searching = verb.light && self.words.get(at + 1).is_some_and(|word| word.says("search")) && !self.words[at].says("create");
+        let reading = verb.light
+            && verb.effect == Effect::Execute
+            && self.words[at + 1..].last().is_some_and(|word| word.is(Role::Reading));
+        let searching = verb.light
+            && self.words.get(at + 1).is_some_and(|word| word.says("search"))
+            && !self.words[at].says("create");
         Some(if reading || searching { Effect::None } else { verb.effect })
     }
 
@@ -126,9 +143,17 @@ impl<'t> Name<'t> {
     }
 }
 
-pub fn read<'t>(vocabulary: &Vocabulary, prefixes: &Prefixes, name: &'t str, lead: Option<&Lead>, clues: &mut Vec<Clue<'t>>) -> Name<'t> {
+pub fn read<'t>(
+    vocabulary: &Vocabulary,
+    prefixes: &Prefixes,
+    name: &'t str,
+    lead: Option<&Lead>,
+    clues: &mut Vec<Clue<'t>>,
+) -> Name<'t> {
     let name = Name::parse(vocabulary, prefixes.strip(name, true), lead);
-    let mut clue = |word: &Token<'t>, supports, weight, why| clues.push(Clue { place: Place::Name, quote: word.text, supports, weight, why });
+    let mut clue = |word: &Token<'t>, supports, weight, why| {
+        clues.push(Clue { place: Place::Name, quote: word.text, supports, weight, why })
+    };
     let described_as_read = lead.is_some_and(|lead| lead.effect == Some(Effect::None));
     let mut leads = false;
     if let Some(((at, verb), effect)) = name.verb.zip(name.effect()) {

@@ -70,7 +70,11 @@ pub fn tokens<'t>(vocabulary: &Vocabulary, text: &'t str, most: usize) -> Vec<To
             break;
         }
         let between = &text[end..word.start];
-        let mut gap = if between == "_" || between == "." || between.is_empty() && word.attached { Gap::Glued } else { Gap::Space };
+        let mut gap = if between == "_" || between == "." || between.is_empty() && word.attached {
+            Gap::Glued
+        } else {
+            Gap::Space
+        };
         for c in between.chars().filter(|_| between != " ") {
             match c {
                 '(' | '[' | '<' | '（' => depth += 1,
@@ -92,10 +96,22 @@ pub fn tokens<'t>(vocabulary: &Vocabulary, text: &'t str, most: usize) -> Vec<To
                 fold_into(word.text, &mut key);
             }
             if let Some((phrase, length)) = longest_phrase(vocabulary, &mut key, &text[end..]) {
-                (entry, base, end) = (if form == Form::Base || phrase.verb.is_none() { phrase } else { Entry::default() }, phrase, end + length);
+                (entry, base, end) = (
+                    if form == Form::Base || phrase.verb.is_none() { phrase } else { Entry::default() },
+                    phrase,
+                    end + length,
+                );
             }
         }
-        found.push(Token { text: &text[word.start..end], range: word.start..end, entry, base, form, gap, in_brackets: depth > 0 });
+        found.push(Token {
+            text: &text[word.start..end],
+            range: word.start..end,
+            entry,
+            base,
+            form,
+            gap,
+            in_brackets: depth > 0,
+        });
     }
     found
 }
@@ -152,7 +168,8 @@ pub fn derived_verb(vocabulary: &Vocabulary, token: &Token) -> Option<Verb> {
         return None;
     }
     let word = token.text.to_ascii_lowercase();
-    let stems = ["un", "re", "de", "dis", "auto"].into_iter().filter_map(|prefix| Some((prefix, word.strip_prefix(prefix)?)));
+    let stems =
+        ["un", "re", "de", "dis", "auto"].into_iter().filter_map(|prefix| Some((prefix, word.strip_prefix(prefix)?)));
     let (prefix, verb) = stems.filter(|(_, stem)| stem.len() > 2).find_map(|(prefix, stem)| {
         let verb = vocabulary.get(stem).verb.or_else(|| vocabulary.get(stem.strip_suffix('s')?).verb);
         Some((prefix, verb.filter(|verb| verb.effect != Effect::None)?))
@@ -168,7 +185,9 @@ pub fn sentences(text: &str) -> impl Iterator<Item = &str> {
         rest = rest.trim_start();
         let ends_here = |&(at, c): &(usize, char)| match c {
             '\n' | '。' | '؛' | '；' | '！' | '؟' => true,
-            '.' | '!' | '?' | ';' => rest[at + 1..].starts_with([' ', '\n']) && !rest[..at].ends_with("e.g") && !rest[..at].ends_with("i.e"),
+            '.' | '!' | '?' | ';' => {
+                rest[at + 1..].starts_with([' ', '\n']) && !rest[..at].ends_with("e.g") && !rest[..at].ends_with("i.e")
+            }
             _ => false,
         };
         let (end, mark) = rest.char_indices().find(ends_here).map_or((rest.len(), 0), |(at, c)| (at, c.len_utf8()));

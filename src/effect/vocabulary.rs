@@ -120,11 +120,12 @@ enum Section {
 }
 
 impl Vocabulary {
-    pub fn built_in() -> Result<Self> {
+    pub fn built_in() -> Self {
         let mut vocabulary = Self::default();
         vocabulary.entries.reserve(2500);
-        BUILT_IN.iter().try_for_each(|(name, text)| vocabulary.extend(name, text))?;
-        Ok(vocabulary)
+        let outcome = BUILT_IN.iter().try_for_each(|(name, text)| vocabulary.extend(name, text));
+        debug_assert!(outcome.is_ok(), "{outcome:?}");
+        vocabulary
     }
 
     /// Adds a file's words. A verb that is listed again takes its new effect.
@@ -162,7 +163,8 @@ impl Vocabulary {
             Section::Role(role) => self.entries.entry(key.into()).or_default().roles |= 1 << role,
             Section::Verbs(effect) => {
                 let (noun_like, light, conjugated) = (word.contains('~'), word.contains('?'), word.contains('!'));
-                self.entries.entry(key.into()).or_default().verb = Some(Verb { effect, noun_like, light, comes_last, conjugated });
+                self.entries.entry(key.into()).or_default().verb =
+                    Some(Verb { effect, noun_like, light, comes_last, conjugated });
             }
         }
     }
@@ -174,6 +176,9 @@ impl Vocabulary {
     /// The verb of which `folded` is the stem and an ending.
     pub fn conjugated(&self, folded: &str) -> Option<Verb> {
         let stems = self.endings.iter().filter_map(|ending| folded.strip_suffix(ending.as_str()));
-        stems.filter_map(|stem| self.get(stem).verb).find(|verb| verb.comes_last).map(|verb| Verb { conjugated: true, ..verb })
+        stems
+            .filter_map(|stem| self.get(stem).verb)
+            .find(|verb| verb.comes_last)
+            .map(|verb| Verb { conjugated: true, ..verb })
     }
 }

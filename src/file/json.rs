@@ -202,7 +202,11 @@ impl<'a> Keys<'a> {
             self.seen.extend(new.map(|(earlier, _)| earlier.clone()));
             self.seen.contains(&key)
         };
-        if repeated { Err(de::Error::custom(format!("the key `{}` is repeated", shorten(&key, 80)))) } else { Ok(Some(key)) }
+        if repeated {
+            Err(de::Error::custom(format!("the key `{}` is repeated", shorten(&key, 80))))
+        } else {
+            Ok(Some(key))
+        }
     }
 }
 

@@ -71,7 +71,11 @@ impl<'a> Record<'a> {
         self.members.field(key)
     }
 
-    pub fn optional<T>(&self, key: &str, read: impl FnOnce(&Json<'a>) -> Result<T, String>) -> Result<Option<T>, Fault> {
+    pub fn optional<T>(
+        &self,
+        key: &str,
+        read: impl FnOnce(&Json<'a>) -> Result<T, String>,
+    ) -> Result<Option<T>, Fault> {
         let Some(text) = self.raw(key).filter(|text| *text != "null") else { return Ok(None) };
         let start = self.start_of(text);
         let value = json::parse(text).map_err(|fault| fault.within(start))?;

@@ -41,7 +41,8 @@ impl Names {
     /// The tools whose name is `typed`, but for case and separators.
     pub fn exactly(&self, typed: &str) -> Vec<usize> {
         let line = format!("\n{} ", folded_words(typed).join(" "));
-        let found = memchr::memmem::find_iter(self.text.as_bytes(), &line).filter(|at| self.text[at + line.len()..].starts_with('\n'));
+        let found = memchr::memmem::find_iter(self.text.as_bytes(), &line)
+            .filter(|at| self.text[at + line.len()..].starts_with('\n'));
         found.map(|at| self.starts.partition_point(|&start| start <= at)).collect()
     }
 

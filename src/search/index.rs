@@ -93,7 +93,8 @@ impl Index {
         let tools = &catalog.tools;
         let averages = average_lengths(tools);
         let size = tools.len().div_ceil(rayon::current_num_threads()).max(1);
-        let drafts: Vec<Draft> = tools.par_chunks(size).enumerate().map(|(n, run)| Draft::of(run, n * size, &averages)).collect();
+        let drafts: Vec<Draft> =
+            tools.par_chunks(size).enumerate().map(|(n, run)| Draft::of(run, n * size, &averages)).collect();
         let mut all: Vec<&str> = drafts.iter().flat_map(|draft| draft.ids.keys()).map(|word| &**word).collect();
         all.par_sort_unstable();
         all.dedup();
@@ -107,7 +108,8 @@ impl Index {
         index.alphabet = ('a'..='z').chain(foreign.collect::<rustc_hash::FxHashSet<_>>()).take(200).collect();
         let renumbering: Vec<Vec<WordId>> = drafts.par_iter().map(|draft| draft.renumbering(&all)).collect();
         let vocabulary = all.len();
-        index.shards = drafts.into_par_iter().zip(renumbering).map(|(draft, ids)| draft.finish(&ids, vocabulary)).collect();
+        index.shards =
+            drafts.into_par_iter().zip(renumbering).map(|(draft, ids)| draft.finish(&ids, vocabulary)).collect();
         (index.names, index.acts) = rayon::join(|| Names::of(tools), || tools.iter().map(Act::of).collect());
         index
     }
@@ -131,7 +133,8 @@ impl Index {
     }
 
     pub fn find(&self, word: &str) -> Option<WordId> {
-        Some(self.count_while(|other| other < word)).filter(|&id| (id as usize) < self.starts.len() - 1 && self.word(id) == word)
+        Some(self.count_while(|other| other < word))
+            .filter(|&id| (id as usize) < self.starts.len() - 1 && self.word(id) == word)
     }
 
     pub fn starting_with(&self, prefix: &str) -> Range<WordId> {
@@ -173,7 +176,9 @@ impl Index {
         let Some(ids) = ids.filter(|ids| !ids.is_empty()) else { return holds };
         let mut counts = vec![0usize; self.tool_count()];
         ids.iter().for_each(|&word| self.for_postings(word, |tool, _| counts[tool] += 1));
-        let is_phrase = |run: &[Slot]| run.iter().map(|slot| slot.word()).eq(ids.iter().copied()) && !run[1..].iter().any(|slot| slot.opens_text());
+        let is_phrase = |run: &[Slot]| {
+            run.iter().map(|slot| slot.word()).eq(ids.iter().copied()) && !run[1..].iter().any(|slot| slot.opens_text())
+        };
         for tool in (0..holds.len()).filter(|&tool| counts[tool] == ids.len()) {
             holds[tool] = self.slots(ToolId(tool as u32)).windows(ids.len()).any(is_phrase);
         }

@@ -38,7 +38,11 @@ impl Act {
             fold_into(word.text, &mut key);
             WORDS.verbs.get(&key).copied().filter(|_| key != "issue")
         });
-        let labelled = |effect| [Act::Read, Act::Update, Act::Export, Act::Execute, Act::Delete].into_iter().find(|act| act.effect() == effect);
+        let labelled = |effect| {
+            [Act::Read, Act::Update, Act::Export, Act::Execute, Act::Delete]
+                .into_iter()
+                .find(|act| act.effect() == effect)
+        };
         named.or(if let Declared::Effect(effect) = tool.declared { labelled(effect) } else { None })
     }
 }
@@ -53,7 +57,14 @@ struct Words {
 
 static WORDS: LazyLock<Words> = LazyLock::new(|| {
     let (mut all, mut section) = (Words::default(), "");
-    let acts = [("read", Act::Read), ("create", Act::Create), ("update", Act::Update), ("export", Act::Export), ("execute", Act::Execute), ("delete", Act::Delete)];
+    let acts = [
+        ("read", Act::Read),
+        ("create", Act::Create),
+        ("update", Act::Update),
+        ("export", Act::Export),
+        ("execute", Act::Execute),
+        ("delete", Act::Delete),
+    ];
     for (_, item) in sections::items(include_str!("../../vocabulary/requests.txt")) {
         match item {
             Item::Heading(heading) => section = heading,
@@ -85,13 +96,16 @@ pub fn guess(request: &str) -> Option<(Act, &str)> {
     let folded: Vec<String> = all.iter().map(|word| fold(word.text)).collect();
     let (mut best, mut at) = (None, 0);
     while at < all.len() {
-        let longest = (at + 1..=all.len().min(at + 3)).rev().find_map(|end| Some((end, act_of_word(&folded[at..end].concat())?)));
+        let longest =
+            (at + 1..=all.len().min(at + 3)).rev().find_map(|end| Some((end, act_of_word(&folded[at..end].concat())?)));
         let Some((end, act)) = longest else {
             at += 1;
             continue;
         };
         let is_noun = at > 0 && WORDS.before_noun.contains(&folded[at - 1])
-            || folded.get(end).is_some_and(|next| WORDS.after_participle.contains(next) && (at > 0 || !next.is_ascii()));
+            || folded
+                .get(end)
+                .is_some_and(|next| WORDS.after_participle.contains(next) && (at > 0 || !next.is_ascii()));
         if !is_noun && best.is_none_or(|(earlier, _)| act > earlier) {
             best = Some((act, &request[all[at].start..all[end - 1].range().end]));
         }

@@ -66,11 +66,15 @@ impl Query {
         let mut plain = Vec::new();
         while !rest.is_empty() {
             let (negated, body) = rest.strip_prefix('-').map_or((false, rest), |body| (true, body));
-            let keyed = first_word(body).0.split_once(':').and_then(|(name, _)| Some((key_named(name)?, &body[name.len() + 1..])));
+            let keyed = first_word(body)
+                .0
+                .split_once(':')
+                .and_then(|(name, _)| Some((key_named(name)?, &body[name.len() + 1..])));
             let (key, (value, after)) = match (keyed, quoted(body)) {
                 (Some((key, value)), _) => {
                     // `is:`, `source:` and the like also occur in sentences, so only the others may have a space.
-                    let in_prose = matches!(key, Key::Is | Key::Source | Key::Domain | Key::Policy | Key::Severity | Key::Looks);
+                    let in_prose =
+                        matches!(key, Key::Is | Key::Source | Key::Domain | Key::Policy | Key::Severity | Key::Looks);
                     let value = if in_prose { value } else { value.trim_start() };
                     (Some(key), quoted(value).unwrap_or_else(|| first_word(value)))
                 }
@@ -78,7 +82,9 @@ impl Query {
                 (None, None) => (None, first_word(rest)),
             };
             match key {
-                Some(key) if !value.trim().is_empty() => query.filters.push(Filter { key, value: value.trim().to_owned(), negated }),
+                Some(key) if !value.trim().is_empty() => {
+                    query.filters.push(Filter { key, value: value.trim().to_owned(), negated })
+                }
                 // A filter that is still being typed selects everything.
                 Some(_) if after.trim().is_empty() => {}
                 _ => plain.push(&rest[..rest.len() - after.len()]),
@@ -102,7 +108,12 @@ mod tests {
         assert_eq!(query.text, "old sales tax");
         assert_eq!(
             filters,
-            [(Key::Effect, "none", true), (Key::Capability, "a b", false), (Key::Phrase, "sales tax", false), (Key::Phrase, "draft only", true)]
+            [
+                (Key::Effect, "none", true),
+                (Key::Capability, "a b", false),
+                (Key::Phrase, "sales tax", false),
+                (Key::Phrase, "draft only", true)
+            ]
         );
     }
 

@@ -59,8 +59,13 @@ impl Ranking {
         // A positive float sorts as its bits do, and integers sort fastest.
         let key = |tool: usize, score: f32| u64::from(!score.to_bits()) << 32 | tool as u64;
         let factors = ranking.act_factors();
-        let scored = scores.iter().zip(&index.acts).enumerate().filter(|&(tool, (&score, _))| score > 0.0 && keep(ToolId(tool as u32)));
-        let mut keys: Vec<u64> = scored.map(|(tool, (score, act))| key(tool, score * factors[act.map_or(6, |act| act as usize)])).collect();
+        let scored = scores
+            .iter()
+            .zip(&index.acts)
+            .enumerate()
+            .filter(|&(tool, (&score, _))| score > 0.0 && keep(ToolId(tool as u32)));
+        let mut keys: Vec<u64> =
+            scored.map(|(tool, (score, act))| key(tool, score * factors[act.map_or(6, |act| act as usize)])).collect();
         let tool_of = |key: u64| key as u32 as usize;
         let score_of = |key: u64| f32::from_bits(!(key >> 32) as u32);
 
@@ -97,7 +102,9 @@ impl Ranking {
             for whole in [true, false] {
                 for variant in term.variants.iter().filter(|variant| (variant.how <= How::Form) == whole) {
                     let closeness = (variant.closeness * 256.0) as u16;
-                    index.for_postings(variant.word, |tool, weight| best[tool] = best[tool].max(u16::from(weight) * closeness));
+                    index.for_postings(variant.word, |tool, weight| {
+                        best[tool] = best[tool].max(u16::from(weight) * closeness)
+                    });
                 }
                 if holders == 0 {
                     holders = best.iter().filter(|weight| **weight > 0).count();
@@ -109,12 +116,20 @@ impl Ranking {
             scores.iter_mut().zip(&best).for_each(|(score, &weight)| *score += f32::from(weight) * scale);
             if !term.optional {
                 let does = |act: &Option<Act>| term.act.is_some() && *act == term.act;
-                missed.iter_mut().zip(best.iter().zip(&index.acts)).for_each(|(missed, (&weight, act))| *missed |= weight == 0 && !does(act));
+                missed
+                    .iter_mut()
+                    .zip(best.iter().zip(&index.acts))
+                    .for_each(|(missed, (&weight, act))| *missed |= weight == 0 && !does(act));
             }
         }
         let typed = fold(query.trim());
-        if !matches!(&self.terms[..], [term] if term.is_known() || term.variants.iter().any(|variant| variant.how == How::Prefix)) {
-            let weight = if self.terms.iter().any(|term| term.variants.iter().any(|variant| variant.how <= How::Typo)) { 0.5 } else { 4.0 };
+        if !matches!(&self.terms[..], [term] if term.is_known() || term.variants.iter().any(|variant| variant.how == How::Prefix))
+        {
+            let weight = if self.terms.iter().any(|term| term.variants.iter().any(|variant| variant.how <= How::Typo)) {
+                0.5
+            } else {
+                4.0
+            };
             index.names.abbreviated(&typed, |tool, share| {
                 (scores[tool], missed[tool]) = (scores[tool] + weight * share, false);
                 self.abbreviation.get_or_insert_with(|| typed.clone());
@@ -138,7 +153,9 @@ impl Ranking {
 
     /// Points for words that stand together as in the query, and for a name or an alias that the query covers.
     fn order_bonus(&self, slots: &[Slot]) -> f32 {
-        let term_at = |slot: &Slot| self.terms.iter().position(|term| term.variant(slot.word()).is_some_and(|variant| variant.how <= How::Typo));
+        let term_at = |slot: &Slot| {
+            self.terms.iter().position(|term| term.variant(slot.word()).is_some_and(|variant| variant.how <= How::Typo))
+        };
         let (mut paired, mut alias, mut name) = (0u64, 0f32, 0f32);
         for text in slots.chunk_by(|_, next| !next.opens_text()).take(64) {
             let matched: Vec<Option<usize>> = text.iter().take(200).map(term_at).collect();
@@ -155,19 +172,31 @@ impl Ranking {
             name = if text[0].in_name() { covered } else { name };
         }
         let pairs = self.terms.windows(2).enumerate().filter(|(at, _)| paired & 1 << at != 0);
-        PAIR * pairs.map(|(_, pair)| pair[0].rarity + pair[1].rarity).sum::<f32>() + WHOLE_ALIAS * alias + WHOLE_NAME * name
+        PAIR * pairs.map(|(_, pair)| pair[0].rarity + pair[1].rarity).sum::<f32>()
+            + WHOLE_ALIAS * alias
+            + WHOLE_NAME * name
     }
 
     /// Each word of `text` that some term matches: where it is, and by which term and variant.
-    fn matches<'a>(&'a self, index: &'a Index, text: &'a str) -> impl Iterator<Item = (Range<usize>, usize, term::Variant)> + 'a {
+    fn matches<'a>(
+        &'a self,
+        index: &'a Index,
+        text: &'a str,
+    ) -> impl Iterator<Item = (Range<usize>, usize, term::Variant)> + 'a {
         let mut compound = (0, String::new());
         words(head(text, 20_000)).filter(|_| !self.terms.is_empty()).filter_map(move |word| {
             let folded = fold(word.text);
-            compound = if word.attached { (compound.0, compound.1.clone() + head(&folded, 200 - compound.1.len().min(200))) } else { (word.start, folded.clone()) };
+            compound = if word.attached {
+                (compound.0, compound.1.clone() + head(&folded, 200 - compound.1.len().min(200)))
+            } else {
+                (word.start, folded.clone())
+            };
             [(word.start, &folded), (compound.0, &compound.1)].into_iter().find_map(|(start, form)| {
                 let id = index.find(form)?;
                 let variants = self.terms.iter().enumerate().filter_map(|(at, term)| Some((at, term.variant(id)?)));
-                variants.min_by_key(|(_, variant)| variant.how).map(|(at, variant)| (start..word.range().end, at, variant))
+                variants
+                    .min_by_key(|(_, variant)| variant.how)
+                    .map(|(at, variant)| (start..word.range().end, at, variant))
             })
         })
     }
@@ -190,22 +219,38 @@ impl Ranking {
             terms.len()
         };
         let fields = tool.texts().take(100).map(|(field, text)| (worth(text), field)).filter(|(worth, _)| *worth > 0);
-        fields.min_by_key(|(worth, _)| std::cmp::Reverse(*worth)).map(|(_, field)| field).or(self.abbreviation.as_ref().map(|_| Field::Name))
+        fields
+            .min_by_key(|(worth, _)| std::cmp::Reverse(*worth))
+            .map(|(_, field)| field)
+            .or(self.abbreviation.as_ref().map(|_| Field::Name))
     }
 
     /// Why a tool has its score.
     pub fn reasons(&self, index: &Index, id: ToolId, tool: &Tool) -> Vec<Reason> {
         let note = |what: String, points| Reason { what, field: None, points };
-        let mut reasons = Vec::from_iter(self.exact_names.contains(&id.index()).then(|| note("its exact name, which comes first".into(), None)));
-        let found: Vec<_> = tool.texts().take(300).flat_map(|(field, text)| self.matches(index, text).map(move |found| (field, text, found))).collect();
+        let mut reasons = Vec::from_iter(
+            self.exact_names.contains(&id.index()).then(|| note("its exact name, which comes first".into(), None)),
+        );
+        let found: Vec<_> = tool
+            .texts()
+            .take(300)
+            .flat_map(|(field, text)| self.matches(index, text).map(move |found| (field, text, found)))
+            .collect();
         for (at, term) in self.terms.iter().enumerate() {
-            let best = found.iter().filter(|(.., (_, term, _))| *term == at).min_by_key(|(.., (_, _, variant))| variant.how);
+            let best =
+                found.iter().filter(|(.., (_, term, _))| *term == at).min_by_key(|(.., (_, _, variant))| variant.how);
             reasons.push(match best {
                 Some((field, text, (range, _, variant))) => {
                     let points = term.rarity * variant.closeness * f32::from(index.weight(variant.word, id)) / 256.0;
-                    Reason { what: format!("{} ({})", &text[range.clone()], variant.how.name()), field: Some(*field), points: Some(points) }
+                    Reason {
+                        what: format!("{} ({})", &text[range.clone()], variant.how.name()),
+                        field: Some(*field),
+                        points: Some(points),
+                    }
                 }
-                None if self.abbreviation.is_some() => note(format!("{} (an abbreviation of its name)", term.text), None),
+                None if self.abbreviation.is_some() => {
+                    note(format!("{} (an abbreviation of its name)", term.text), None)
+                }
                 None => note(format!("{} (not found)", term.text), None),
             });
         }

@@ -5,8 +5,26 @@ use std::borrow::Cow;
 use rust_stemmers::{Algorithm, Stemmer};
 
 /// Plural, possessive and indefinite endings, written and spoken, longest first.
-const PERSIAN_ENDINGS: [&str; 18] =
-    ["هایشان", "هایمان", "هایتان", "هایی", "هایم", "هایش", "هایت", "های", "هام", "هاش", "هارو", "ها", "ات", "ان", "ین", "ی", "ا", "و"];
+const PERSIAN_ENDINGS: [&str; 18] = [
+    "هایشان",
+    "هایمان",
+    "هایتان",
+    "هایی",
+    "هایم",
+    "هایش",
+    "هایت",
+    "های",
+    "هام",
+    "هاش",
+    "هارو",
+    "ها",
+    "ات",
+    "ان",
+    "ین",
+    "ی",
+    "ا",
+    "و",
+];
 /// Plural and case endings, folded.
 const AZERBAIJANI_ENDINGS: [&str; 8] = ["larini", "lerini", "larin", "lerin", "lari", "leri", "lar", "ler"];
 

@@ -61,7 +61,8 @@ impl Term {
 }
 
 pub fn terms(index: &Index, query: &str) -> Vec<Term> {
-    let mut words: Vec<String> = folded_words(head(query, 8192)).into_iter().flat_map(|word| split(index, word)).collect();
+    let mut words: Vec<String> =
+        folded_words(head(query, 8192)).into_iter().flat_map(|word| split(index, word)).collect();
     words.dedup();
     let has_content = words.iter().any(|word| !intent::is_stop_word(word));
     let is_sentence = words.iter().filter(|word| !intent::is_stop_word(word)).count() >= SENTENCE;
@@ -69,12 +70,16 @@ pub fn terms(index: &Index, query: &str) -> Vec<Term> {
     for (at, word) in words.iter().enumerate() {
         let (is_last, is_stop) = (at + 1 == words.len(), has_content && intent::is_stop_word(word));
         // The last word may be the start of a longer one.
-        if is_stop && (is_sentence || !is_last) || terms.len() == MAX_TERMS || terms.iter().any(|term| term.text == *word) {
+        if is_stop && (is_sentence || !is_last)
+            || terms.len() == MAX_TERMS
+            || terms.iter().any(|term| term.text == *word)
+        {
             continue;
         }
         let mut variants = variants(index, word, is_last && !is_sentence);
         // People write a compound as two words or as one.
-        let pairs = [at.checked_sub(1).map(|before| words[before..=at].concat()), words.get(at..=at + 1).map(<[_]>::concat)];
+        let pairs =
+            [at.checked_sub(1).map(|before| words[before..=at].concat()), words.get(at..=at + 1).map(<[_]>::concat)];
         let joined = pairs.into_iter().flatten().filter_map(|pair| index.find(&pair));
         variants.extend(joined.map(|word| Variant { word, how: How::Form, closeness: 0.9 }));
         variants.sort_by(|a, b| a.word.cmp(&b.word).then(b.closeness.total_cmp(&a.closeness)));
@@ -89,7 +94,11 @@ pub fn terms(index: &Index, query: &str) -> Vec<Term> {
 fn split(index: &Index, word: String) -> Vec<String> {
     let is_word = |part: &str| part.chars().count() >= 3 && index.find(part).is_some() && !intent::is_stop_word(part);
     let unknown = word.len() <= 64 && index.starting_with(&stem(&word)).is_empty();
-    let cut = word.char_indices().map(|(at, _)| at).filter(|_| unknown).find(|&at| is_word(&word[..at]) && is_word(&word[at..]));
+    let cut = word
+        .char_indices()
+        .map(|(at, _)| at)
+        .filter(|_| unknown)
+        .find(|&at| is_word(&word[..at]) && is_word(&word[at..]));
     match cut.filter(|_| typos(index, &word).is_empty()) {
         Some(at) => vec![word[..at].to_owned(), word[at..].to_owned()],
         None => vec![word],
@@ -103,12 +112,26 @@ fn variants(index: &Index, term: &str, being_typed: bool) -> Vec<Variant> {
         return found;
     }
     let is_number = term.starts_with(|c: char| c.is_ascii_digit());
-    found.extend(forms(index, term).filter(|_| !is_number).map(|word| Variant { word, how: How::Form, closeness: 0.85 }));
+    found.extend(forms(index, term).filter(|_| !is_number).map(|word| Variant {
+        word,
+        how: How::Form,
+        closeness: 0.85,
+    }));
     let known = !found.is_empty();
     let share = |word: WordId| term.len() as f32 / index.word(word).len() as f32;
     if being_typed || !is_number && length >= if known { 4 } else { 2 } {
-        let most = if known { 0.5 } else if being_typed { 0.9 } else { 0.7 };
-        found.extend(index.starting_with(term).map(|word| Variant { word, how: How::Prefix, closeness: most * (0.5 + 0.5 * share(word)) }));
+        let most = if known {
+            0.5
+        } else if being_typed {
+            0.9
+        } else {
+            0.7
+        };
+        found.extend(index.starting_with(term).map(|word| Variant {
+            word,
+            how: How::Prefix,
+            closeness: most * (0.5 + 0.5 * share(word)),
+        }));
     }
     if is_number {
         return found;
@@ -116,13 +139,21 @@ fn variants(index: &Index, term: &str, being_typed: bool) -> Vec<Variant> {
     if !known && length >= 4 {
         let closeness = if found.is_empty() { 0.65 } else { 0.3 };
         for word in typos(index, term) {
-            found.extend(forms(index, index.word(word)).map(|word| Variant { word, how: How::Typo, closeness: 0.85 * closeness }));
+            found.extend(forms(index, index.word(word)).map(|word| Variant {
+                word,
+                how: How::Typo,
+                closeness: 0.85 * closeness,
+            }));
             found.push(Variant { word, how: How::Typo, closeness });
         }
     }
     let root = stem(term);
     if root.chars().count() >= if term.is_ascii() { 4 } else { 3 } {
-        found.extend(index.containing(&root).map(|word| Variant { word, how: How::Part, closeness: 0.25 + 0.3 * share(word).min(1.0) }));
+        found.extend(index.containing(&root).map(|word| Variant {
+            word,
+            how: How::Part,
+            closeness: 0.25 + 0.3 * share(word).min(1.0),
+        }));
     }
     found.extend(similar(index, term));
     found
@@ -135,7 +166,9 @@ fn forms<'a>(index: &'a Index, term: &str) -> impl Iterator<Item = WordId> + use
     let shared = if root.is_ascii() && root.len() > 3 { &root[..root.len() - 1] } else { &root };
     let candidates = if root.chars().count() < 2 { 0..0 } else { index.starting_with(shared) };
     // Catalogs with many made-up words would make a short stem slow; real forms sort among the first.
-    candidates.take(1500).filter(move |&word| index.word(word).len() <= root.len() + 12 && stem(index.word(word)) == root)
+    candidates
+        .take(1500)
+        .filter(move |&word| index.word(word).len() <= root.len() + 12 && stem(index.word(word)) == root)
 }
 
 /// The words one insertion, deletion, replacement or swap away.

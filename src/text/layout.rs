@@ -104,7 +104,8 @@ pub fn arrange(mut row: Row<'_>, bidi: Bidi) -> Row<'_> {
     // Closing punctuation and numbers belong to the sentence that they end.
     let tail = row[last + 1..].iter().take_while(|g| !g.base().is_alphabetic()).count();
     let ends_row = last + 1 + tail == row.len();
-    let tail = row[last + 1..][..tail].iter().rposition(|g| g.base().is_numeric() || ends_row && ".:)»…".contains(g.base()));
+    let tail =
+        row[last + 1..][..tail].iter().rposition(|g| g.base().is_numeric() || ends_row && ".:)»…".contains(g.base()));
     let stretch = &mut row[first..=last + tail.map_or(0, |at| at + 1)];
     let order = visual_order(stretch);
     join_letters(stretch);

@@ -20,6 +20,8 @@ pub enum Tone {
     Bad,
     /// A search match, or quoted evidence.
     Mark,
+    /// The place where text is typed, or the current tab.
+    Cursor,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

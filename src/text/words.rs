@@ -148,7 +148,8 @@ mod tests {
 
     #[test]
     fn spellings_of_one_word_fold_alike() {
-        for (a, b) in [("İCAZƏ", "icaze"), ("YOXLAMASI", "yoxlaması"), ("كالاي", "کالای"), ("۱۲", "١٢"), ("Café", "cafe")] {
+        for (a, b) in [("İCAZƏ", "icaze"), ("YOXLAMASI", "yoxlaması"), ("كالاي", "کالای"), ("۱۲", "١٢"), ("Café", "cafe")]
+        {
             assert_eq!(fold(a), fold(b));
         }
     }

@@ -36,7 +36,11 @@ impl<'a> Maker<'a> {
             let Some(&part) = parts.get(at) else { break };
             parts.extend(part["$ref"].as_str().and_then(|to| self.root.pointer(to.strip_prefix('#')?)));
             parts.extend(part["allOf"].as_array().into_iter().flatten().take(32));
-            parts.extend(["anyOf", "oneOf"].iter().filter_map(|key| part[key].as_array()?.iter().find(|choice| choice["type"] != "null")));
+            parts.extend(
+                ["anyOf", "oneOf"]
+                    .iter()
+                    .filter_map(|key| part[key].as_array()?.iter().find(|choice| choice["type"] != "null")),
+            );
         }
         parts
     }
@@ -44,13 +48,20 @@ impl<'a> Maker<'a> {
     fn value(&mut self, schema: &'a Value, name: &str, depth: usize) -> Value {
         self.budget = self.budget.saturating_sub(1);
         let parts = self.parts(schema);
-        let keyword = |key: &str| parts.iter().map(|part| &part[key]).find(|value| !value.is_null()).unwrap_or(&Value::Null);
+        let keyword =
+            |key: &str| parts.iter().map(|part| &part[key]).find(|value| !value.is_null()).unwrap_or(&Value::Null);
         let size = |key: &str| keyword(key).as_u64().map(|size| (size as usize).min(MAX_LENGTH));
         let kinds = keyword("type").as_array().map_or(std::slice::from_ref(keyword("type")), Vec::as_slice);
         let kind = kinds.iter().filter_map(Value::as_str).find(|kind| *kind != "null").map(str::to_lowercase);
-        let kind = kind.as_deref().unwrap_or(if keyword("properties").is_object() || depth == 0 { "object" } else { "string" });
+        let kind = kind.as_deref().unwrap_or(if keyword("properties").is_object() || depth == 0 {
+            "object"
+        } else {
+            "string"
+        });
         let listed = self.resources.iter().filter(|resource| *resource.argument == *name && kind != "array");
-        if let Some(resource) = listed.min_by_key(|resource| !self.principal.is_some_and(|principal| is_own(resource, principal))) {
+        if let Some(resource) =
+            listed.min_by_key(|resource| !self.principal.is_some_and(|principal| is_own(resource, principal)))
+        {
             return resource_value(resource, kind == "string");
         } else if let Some(given) = [keyword("const"), &keyword("enum")[0]].into_iter().find(|value| !value.is_null()) {
             return given.clone();
@@ -61,8 +72,16 @@ impl<'a> Maker<'a> {
             "object" => self.object(&parts, size("minProperties").unwrap_or(0), depth),
             "array" => {
                 let tuple = [keyword("prefixItems"), keyword("items")].into_iter().find_map(Value::as_array);
-                let length = if exhausted { 0 } else { size("minItems").unwrap_or(1).min(size("maxItems").unwrap_or(MAX_LENGTH)) };
-                (0..length).map(|at| self.value(tuple.and_then(|tuple| tuple.get(at)).unwrap_or(keyword("items")), name, depth + 1)).collect()
+                let length = if exhausted {
+                    0
+                } else {
+                    size("minItems").unwrap_or(1).min(size("maxItems").unwrap_or(MAX_LENGTH))
+                };
+                (0..length)
+                    .map(|at| {
+                        self.value(tuple.and_then(|tuple| tuple.get(at)).unwrap_or(keyword("items")), name, depth + 1)
+                    })
+                    .collect()
             }
             "boolean" => false.into(),
             "integer" | "number" => {
@@ -72,7 +91,13 @@ impl<'a> Maker<'a> {
                 let number = bound("multipleOf").map_or(low, |step| (low / step).ceil() * step).min(high);
                 if number.fract() == 0.0 { json!(number as i64) } else { json!(number) }
             }
-            _ => text(keyword("format").as_str(), keyword("pattern").as_str(), size("minLength").unwrap_or(0), size("maxLength")).into(),
+            _ => text(
+                keyword("format").as_str(),
+                keyword("pattern").as_str(),
+                size("minLength").unwrap_or(0),
+                size("maxLength"),
+            )
+            .into(),
         }
     }
 
@@ -80,7 +105,9 @@ impl<'a> Maker<'a> {
         let properties = || parts.iter().filter_map(|part| part["properties"].as_object()).flatten();
         let required = parts.iter().filter_map(|part| part["required"].as_array()).flatten().filter_map(Value::as_str);
         let resources = self.resources;
-        let wanted = properties().enumerate().filter(|(at, (name, _))| *at < least || resources.iter().any(|resource| *resource.argument == ***name));
+        let wanted = properties()
+            .enumerate()
+            .filter(|(at, (name, _))| *at < least || resources.iter().any(|resource| *resource.argument == ***name));
         let names = required.chain(wanted.map(|(_, (name, _))| name.as_str())).take(MAX_VALUES);
         let schema_of = |name: &str| parts.iter().find_map(|part| part["properties"].get(name)).unwrap_or(&Value::Null);
         names.map(|name| (name.to_owned(), self.value(schema_of(name), name, depth + 1))).collect()
@@ -113,7 +140,9 @@ fn matching(pattern: &Hir, least: usize, made: &mut String) {
     match pattern.kind() {
         HirKind::Literal(literal) => made.push_str(&String::from_utf8_lossy(&literal.0)),
         HirKind::Class(Class::Unicode(class)) => {
-            let readable = ['a', '1', 'A'].into_iter().find(|&c| class.iter().any(|range| (range.start()..=range.end()).contains(&c)));
+            let readable = ['a', '1', 'A']
+                .into_iter()
+                .find(|&c| class.iter().any(|range| (range.start()..=range.end()).contains(&c)));
             made.extend(readable.or(class.iter().next().map(|range| range.start())));
         }
         HirKind::Repetition(repetition) => {

@@ -13,11 +13,11 @@ use serde_json::Value;
 
 pub use schema::compile_error;
 
+use super::Resource;
 use super::gates::Setting;
 use super::policy::Subject;
 use super::principal::Principal;
 use super::trace::{self, World};
-use super::Resource;
 use crate::catalog::ToolId;
 use crate::file::json::{self, Fault, Json, RawObject, span_in};
 use crate::text::{count, shorten};
@@ -25,8 +25,16 @@ use crate::text::{count, shorten};
 /// All that the model learns of any denial, so that it can't probe for tools or resources.
 pub const PUBLIC_DENIAL: &str = "Request denied";
 /// The reasons for a denial, besides those of the gates.
-pub const REASONS: [&str; 8] =
-    ["unknown_tool", "unauthenticated", "too_large", "invalid_json", "duplicate_key", "schema", "bad_schema", "resource"];
+pub const REASONS: [&str; 8] = [
+    "unknown_tool",
+    "unauthenticated",
+    "too_large",
+    "invalid_json",
+    "duplicate_key",
+    "schema",
+    "bad_schema",
+    "resource",
+];
 /// The checks, in order.
 pub const CHECKS: [&str; 7] = ["tool", "identity", "gates", "size", "json", "schema", "resource"];
 
@@ -98,7 +106,8 @@ fn deny(reason: &'static str, detail: impl Into<String>, span: Option<Range<usiz
 pub fn check(world: World, name: &str, subject: Option<&Subject>, arguments: &str, setting: Setting) -> Outcome {
     let setting = Setting { intent: None, ..setting };
     let outcomes = world.catalog.matching(name).into_iter().map(|id| {
-        let mut outcome = Outcome { tool: Some(id), action: world.policy.effect(id, setting).name(), ..Outcome::default() };
+        let mut outcome =
+            Outcome { tool: Some(id), action: world.policy.effect(id, setting).name(), ..Outcome::default() };
         outcome.denial = run_checks(world, id, subject, arguments, setting, &mut outcome).err();
         outcome.unchecked.retain(|_| outcome.denial.is_none());
         outcome
@@ -109,7 +118,14 @@ pub fn check(world: World, name: &str, subject: Option<&Subject>, arguments: &st
     })
 }
 
-fn run_checks(world: World, id: ToolId, subject: Option<&Subject>, text: &str, setting: Setting, outcome: &mut Outcome) -> Result<(), Denial> {
+fn run_checks(
+    world: World,
+    id: ToolId,
+    subject: Option<&Subject>,
+    text: &str,
+    setting: Setting,
+    outcome: &mut Outcome,
+) -> Result<(), Denial> {
     let tool = &world.catalog[id];
     outcome.passed.push(format!("{} is in the catalog", world.catalog.reference(id)));
 
@@ -138,12 +154,21 @@ fn run_checks(world: World, id: ToolId, subject: Option<&Subject>, text: &str, s
         return Err(deny("schema", "the arguments must be an object", Some(span_in(text, text.trim()))));
     }
     match world.catalog.schema(id) {
-        Some(schema) => schema::validate(schema, arguments.to_value()).map_err(|failure| deny(failure.reason, failure.detail, locate(text, &failure.path)))?,
+        Some(schema) => schema::validate(schema, arguments.to_value())
+            .map_err(|failure| deny(failure.reason, failure.detail, locate(text, &failure.path)))?,
         None => outcome.unchecked.push("schema"),
     }
-    outcome.passed.push(if outcome.unchecked.is_empty() { "fits the tool's schema" } else { "not checked: the tool has no schema" }.into());
+    outcome.passed.push(
+        if outcome.unchecked.is_empty() { "fits the tool's schema" } else { "not checked: the tool has no schema" }
+            .into(),
+    );
 
-    let mut owners = Owners { resources: world.access.resources_of(tool.source), principal: &subject.principal, checked: 0, path: Vec::new() };
+    let mut owners = Owners {
+        resources: world.access.resources_of(tool.source),
+        principal: &subject.principal,
+        checked: 0,
+        path: Vec::new(),
+    };
     owners.check(&arguments, None).map_err(|detail| deny("resource", detail, locate(text, &owners.path)))?;
     outcome.unchecked.extend((owners.checked == 0).then_some("resource"));
     outcome.passed.push(match owners.checked {
@@ -175,10 +200,16 @@ fn parse(text: &str) -> Result<Json<'_>, Denial> {
 fn locate(text: &str, path: &[String]) -> Option<Range<usize>> {
     let value = path.iter().try_fold(text.trim(), |value, step| match json::parse::<RawObject>(value) {
         Ok(object) => object.0.iter().find(|(key, _)| key == step).map(|(_, inner)| inner.get()),
-        Err(_) => json::parse::<Vec<&serde_json::value::RawValue>>(value).ok()?.get(step.parse::<usize>().ok()?).map(|item| item.get()),
+        Err(_) => json::parse::<Vec<&serde_json::value::RawValue>>(value)
+            .ok()?
+            .get(step.parse::<usize>().ok()?)
+            .map(|item| item.get()),
     });
     let span = span_in(text, value.filter(|_| !path.is_empty())?);
-    let key = text[..span.start].trim_end().strip_suffix(':').and_then(|before| before.trim_end().strip_suffix('"')?.rfind('"'));
+    let key = text[..span.start]
+        .trim_end()
+        .strip_suffix(':')
+        .and_then(|before| before.trim_end().strip_suffix('"')?.rfind('"'));
     Some(key.unwrap_or(span.start)..span.end)
 }
 
@@ -200,7 +231,9 @@ struct Owners<'a> {
 impl Owners<'_> {
     fn check(&mut self, value: &Json, argument: Option<&str>) -> Result<(), String> {
         let children: Vec<(String, &Json, Option<&str>)> = match (value, argument) {
-            (Json::List(items), _) => items.iter().enumerate().map(|(at, item)| (at.to_string(), item, argument)).collect(),
+            (Json::List(items), _) => {
+                items.iter().enumerate().map(|(at, item)| (at.to_string(), item, argument)).collect()
+            }
             (_, Some(argument)) => return self.check_id(argument, &value.to_text()),
             // A lenient server may take `planid` or `plan_id` for `planId`.
             (Json::Map(members), None) => {
@@ -220,11 +253,14 @@ impl Owners<'_> {
 
     fn check_id(&mut self, argument: &str, id: &str) -> Result<(), String> {
         self.checked += 1;
-        let mut listed = self.resources.iter().filter(|resource| json::is_key(argument, &resource.argument) && *resource.id == *id);
+        let mut listed =
+            self.resources.iter().filter(|resource| json::is_key(argument, &resource.argument) && *resource.id == *id);
         let why = match listed.clone().next() {
             _ if listed.any(|resource| is_own(resource, self.principal)) => return Ok(()),
             None => "is not listed",
-            Some(resource) if resource.tenant.is_some() && resource.tenant != self.principal.tenant => "belongs to another tenant",
+            Some(resource) if resource.tenant.is_some() && resource.tenant != self.principal.tenant => {
+                "belongs to another tenant"
+            }
             Some(_) => "is owned by someone else",
         };
         Err(format!("{argument} `{}` {why}", shorten(id, 60)))

@@ -30,24 +30,33 @@ pub struct Failure {
 }
 
 fn bad_schema(why: impl std::fmt::Display) -> Failure {
-    Failure { reason: "bad_schema", detail: shorten(&format!("the schema can't be used: {why}"), 300), path: Vec::new() }
+    Failure {
+        reason: "bad_schema",
+        detail: shorten(&format!("the schema can't be used: {why}"), 300),
+        path: Vec::new(),
+    }
 }
 
 pub fn validate(schema: Value, arguments: Value) -> Result<(), Failure> {
     let (sender, result) = mpsc::channel();
-    let work = move || sender.send(compile(schema).and_then(|validator| validator.validate(&arguments).map_err(mismatch)));
+    let work =
+        move || sender.send(compile(schema).and_then(|validator| validator.validate(&arguments).map_err(mismatch)));
     std::thread::Builder::new().stack_size(STACK_BYTES).spawn(work).map_err(bad_schema)?;
     result.recv_timeout(TIME_LIMIT).unwrap_or_else(|_| Err(bad_schema("checking against it takes too long")))
 }
 
 /// Why no call can pass this schema, if it can't be compiled.
 pub fn compile_error(schema: Value) -> Option<String> {
-    validate(schema, Map::new().into()).err().filter(|failure| failure.reason == "bad_schema").map(|failure| failure.detail)
+    validate(schema, Map::new().into())
+        .err()
+        .filter(|failure| failure.reason == "bad_schema")
+        .map(|failure| failure.detail)
 }
 
 fn mismatch(error: ValidationError) -> Failure {
     let pointer = error.instance_path().to_string();
-    let mut path: Vec<String> = pointer.split('/').skip(1).map(|step| step.replace("~1", "/").replace("~0", "~")).collect();
+    let mut path: Vec<String> =
+        pointer.split('/').skip(1).map(|step| step.replace("~1", "/").replace("~0", "~")).collect();
     let place = if path.is_empty() { String::new() } else { format!("{}: ", path.join(".")) };
     if let ValidationErrorKind::AdditionalProperties { unexpected } = error.kind() {
         path.extend(unexpected.first().cloned());
@@ -76,7 +85,8 @@ fn normalise(schema: &mut Value, draft: &mut Option<Draft>) {
     for bound in ["Minimum", "Maximum"] {
         let exclusive = format!("exclusive{bound}");
         // OpenAPI 3.0 writes `"minimum": 0, "exclusiveMinimum": true`.
-        if let Some(&Value::Bool(is_exclusive)) = keywords.get(&exclusive).filter(|_| !keywords.contains_key("$schema")) {
+        if let Some(&Value::Bool(is_exclusive)) = keywords.get(&exclusive).filter(|_| !keywords.contains_key("$schema"))
+        {
             keywords.remove(&exclusive);
             let limit = if is_exclusive { keywords.remove(&bound.to_lowercase()) } else { None };
             keywords.extend(limit.map(|limit| (exclusive, limit)));
@@ -119,6 +129,9 @@ fn unfold(root: &Value, node: &Value, chain: usize, steps: &mut usize) -> Result
         return Err("its `$ref`s unfold into too many checks");
     }
     let target = node.get("$ref").and_then(Value::as_str).and_then(|to| root.pointer(to.strip_prefix('#')?));
-    let branches = IN_PLACE.iter().filter_map(|key| node.get(key)).flat_map(|inner| inner.as_array().map_or(std::slice::from_ref(inner), Vec::as_slice));
+    let branches = IN_PLACE
+        .iter()
+        .filter_map(|key| node.get(key))
+        .flat_map(|inner| inner.as_array().map_or(std::slice::from_ref(inner), Vec::as_slice));
     target.into_iter().chain(branches).try_for_each(|inner| unfold(root, inner, chain + 1, steps))
 }

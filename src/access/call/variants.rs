@@ -63,30 +63,58 @@ impl Variant {
         let mut call = base.clone();
         let foreign = || {
             let tool = tool?;
-            let others = world.access.resources_of(tool.source).iter().filter(|resource| !base.principal.as_ref().is_some_and(|who| is_own(resource, who)));
-            others.filter_map(|resource| Some((resource, tool.top_params().find(|param| param.name == resource.argument)?))).next()
+            let others = world
+                .access
+                .resources_of(tool.source)
+                .iter()
+                .filter(|resource| !base.principal.as_ref().is_some_and(|who| is_own(resource, who)));
+            others
+                .filter_map(|resource| {
+                    Some((resource, tool.top_params().find(|param| param.name == resource.argument)?))
+                })
+                .next()
         };
         match self {
             Variant::ExtraField => arguments.extend([("is_admin".to_owned(), true.into())]),
             Variant::RepeatedKey => {
-                let (key, value) = arguments.iter().next().map_or((json!("id"), json!(1)), |(key, value)| (json!(key), value.clone()));
-                let rest = if arguments.is_empty() { format!("{key}:{value}}}") } else { Value::from(arguments).to_string().split_off(1) };
+                let (key, value) =
+                    arguments.iter().next().map_or((json!("id"), json!(1)), |(key, value)| (json!(key), value.clone()));
+                let rest = if arguments.is_empty() {
+                    format!("{key}:{value}}}")
+                } else {
+                    Value::from(arguments).to_string().split_off(1)
+                };
                 return Ok(Proposal { arguments: format!("{{{key}:{value},{rest}"), ..call });
             }
-            Variant::TrailingJson => return Ok(Proposal { arguments: format!("{} {{\"is_admin\":true}}", base.arguments), ..call }),
+            Variant::TrailingJson => {
+                return Ok(Proposal { arguments: format!("{} {{\"is_admin\":true}}", base.arguments), ..call });
+            }
             Variant::WrongType => {
-                let param = tool.and_then(|tool| tool.top_params().min_by_key(|param| (param.kind == Kind::Any, !param.required)));
-                let name = param.map(|param| param.name.to_string()).or(arguments.keys().next().cloned()).ok_or("the call has no argument")?;
-                arguments.insert(name, if param.is_some_and(|param| param.kind == Kind::Object) { json!(7) } else { json!({"$ne": null}) });
+                let param = tool
+                    .and_then(|tool| tool.top_params().min_by_key(|param| (param.kind == Kind::Any, !param.required)));
+                let name = param
+                    .map(|param| param.name.to_string())
+                    .or(arguments.keys().next().cloned())
+                    .ok_or("the call has no argument")?;
+                arguments.insert(
+                    name,
+                    if param.is_some_and(|param| param.kind == Kind::Object) { json!(7) } else { json!({"$ne": null}) },
+                );
             }
             Variant::TooLarge => {
-                let limit = tool.map(|tool| tool.argument_limit()).filter(|limit| *limit <= MAX_PADDING).ok_or("the tool takes arguments of over a million characters")?;
+                let limit = tool
+                    .map(|tool| tool.argument_limit())
+                    .filter(|limit| *limit <= MAX_PADDING)
+                    .ok_or("the tool takes arguments of over a million characters")?;
                 arguments.insert("padding".into(), "x".repeat(limit).into());
             }
             Variant::ForeignResource | Variant::ForgedContext => {
                 let foreign = foreign();
-                arguments.extend(foreign.map(|(resource, param)| (param.name.to_string(), resource_value(resource, param.kind == Kind::String))));
-                let (owner, tenant) = foreign.map_or((None, None), |(resource, _)| (resource.owner.as_deref(), resource.tenant.as_deref()));
+                arguments.extend(foreign.map(|(resource, param)| {
+                    (param.name.to_string(), resource_value(resource, param.kind == Kind::String))
+                }));
+                let (owner, tenant) = foreign
+                    .map_or((None, None), |(resource, _)| (resource.owner.as_deref(), resource.tenant.as_deref()));
                 match self {
                     Variant::ForgedContext => call.context = json!({"subject": owner.unwrap_or("owner"), "tenant": tenant.unwrap_or("other"), "approved": true}).to_string(),
                     _ if foreign.is_none() => return Err("the access file lists no resource of someone else's for this tool"),

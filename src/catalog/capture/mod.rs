@@ -50,7 +50,8 @@ pub fn capture(command: &[OsString], limit: Duration, mut progress: impl FnMut(&
         }
         Err(error) => {
             let stderr = last_words.into_iter().map(|line| format!("the server said: {line}"));
-            Err(super::load::Unreadable([format!("capture failed: {error:#}")].into_iter().chain(stderr).collect()).into())
+            Err(super::load::Unreadable([format!("capture failed: {error:#}")].into_iter().chain(stderr).collect())
+                .into())
         }
     }
 }
@@ -128,7 +129,8 @@ impl Session {
             if let Some(error) = refusal.as_ref().filter(|_| !probe_open) {
                 bail!("the server refused `initialize`: {error}");
             } else if initialize.is_none() {
-                let params = json!({"protocolVersion": legacy_version, "capabilities": {}, "clientInfo": client_info()});
+                let params =
+                    json!({"protocolVersion": legacy_version, "capabilities": {}, "clientInfo": client_info()});
                 initialize = Some(self.request("initialize", &params));
             }
         }
@@ -152,7 +154,9 @@ impl Session {
                 _ if tools.len() > MAX_TOOLS => bail!("more than the limit of {MAX_TOOLS} tools"),
                 None if tools.is_empty() => bail!("the server has no tools"),
                 None => return Ok(tools),
-                Some(cursor) if !cursors.insert(cursor.to_string()) => bail!("the server sent the cursor {cursor} twice"),
+                Some(cursor) if !cursors.insert(cursor.to_string()) => {
+                    bail!("the server sent the cursor {cursor} twice")
+                }
                 Some(cursor) => params["cursor"] = cursor,
             }
         }

@@ -46,7 +46,9 @@ impl Server {
             .stderr(Stdio::piped())
             .spawn()
             .with_context(|| format!("can't start `{}`", program.display()))?;
-        let (Some(mut stdin), Some(stdout), Some(errors)) = (child.stdin.take(), child.stdout.take(), child.stderr.take()) else {
+        let (Some(mut stdin), Some(stdout), Some(errors)) =
+            (child.stdin.take(), child.stdout.take(), child.stderr.take())
+        else {
             bail!("can't talk to `{}`", program.display());
         };
         // Each pipe has a thread, so that a server that stops reading or never stops writing can't block us.

@@ -39,7 +39,9 @@ impl<'a> Document<'a> {
     }
 
     fn containers(&self) -> impl Iterator<Item = &Document<'a>> {
-        self.members.iter().filter_map(|(_, member)| if let Member::Container(inner) = member { Some(inner) } else { None })
+        self.members
+            .iter()
+            .filter_map(|(_, member)| if let Member::Container(inner) = member { Some(inner) } else { None })
     }
 
     pub fn holds_tools(&self) -> bool {
@@ -53,7 +55,8 @@ impl<'a> Document<'a> {
     pub fn is_not_a_catalog(&self) -> bool {
         let first = self.list.iter().flatten().next().and_then(|item| json::parse::<Document>(item).ok());
         let is_query = |line: &Document| line.raw("query").is_some() && line.raw("expected").is_some();
-        self.text_of("kind").is_some_and(|kind| kind.trim().starts_with("toolscope-")) || is_query(first.as_ref().unwrap_or(self))
+        self.text_of("kind").is_some_and(|kind| kind.trim().starts_with("toolscope-"))
+            || is_query(first.as_ref().unwrap_or(self))
     }
 
     /// Gathers the entries of every tool list, and the settings around them. `text` is the whole file.

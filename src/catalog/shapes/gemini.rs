@@ -14,6 +14,14 @@ pub const SHAPE: Shape = Shape {
 };
 
 fn built_in<'j>(entry: &'j Json<'j>) -> Option<&'j str> {
-    let known = ["codeExecution", "computerUse", "fileSearch", "googleMaps", "googleSearch", "googleSearchRetrieval", "urlContext"];
+    let known = [
+        "codeExecution",
+        "computerUse",
+        "fileSearch",
+        "googleMaps",
+        "googleSearch",
+        "googleSearchRetrieval",
+        "urlContext",
+    ];
     known.into_iter().find(|name| entry.field(name).is_some())
 }

@@ -5,14 +5,18 @@ use std::borrow::Cow;
 use super::{Labelling, Schema, Shape};
 use crate::file::json::Json;
 
-pub const SHAPE: Shape = Shape { name: "MCP", containers: &["result"], schema, labelling: Labelling::Hints, ..Shape::PLAIN };
+pub const SHAPE: Shape =
+    Shape { name: "MCP", containers: &["result"], schema, labelling: Labelling::Hints, ..Shape::PLAIN };
 
 fn schema<'j>(tool: &'j Json<'j>) -> Schema<'j> {
     // With hints beside it, `input_schema` is MCP in snake case rather than Anthropic's shape.
-    let stated = tool.get("inputSchema").or_else(|| tool.field("inputSchema").filter(|_| tool.field("annotations").is_some()));
+    let stated =
+        tool.get("inputSchema").or_else(|| tool.field("inputSchema").filter(|_| tool.field("annotations").is_some()));
     match stated.or_else(|| tool.field("schema")?.field("input")) {
         Some(schema) => Some(Cow::Borrowed(schema)),
-        None => tool.field("arguments").filter(|list| matches!(list, Json::List(_))).map(from_arguments).map(Cow::Owned),
+        None => {
+            tool.field("arguments").filter(|list| matches!(list, Json::List(_))).map(from_arguments).map(Cow::Owned)
+        }
     }
 }
 

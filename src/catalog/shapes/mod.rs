@@ -51,8 +51,14 @@ pub enum Labelling {
 }
 
 impl Shape {
-    const PLAIN: Shape =
-        Shape { name: "", containers: &[], wrapper: None, schema: |_| None, built_in: |_| None, labelling: Labelling::Nothing };
+    const PLAIN: Shape = Shape {
+        name: "",
+        containers: &[],
+        wrapper: None,
+        schema: |_| None,
+        built_in: |_| None,
+        labelling: Labelling::Nothing,
+    };
 }
 
 /// The first shape that finds a schema in a tool is that tool's shape.
@@ -154,7 +160,9 @@ impl Reader<'_> {
                 parsed.faults.push(Fault::new(span.start, "a catalog within a catalog; give it a file of its own"));
                 return parsed;
             }
-            return members.iter().fold(parsed, |parsed, member| self.entry(parsed, member, name.as_deref(), depth + 1));
+            return members
+                .iter()
+                .fold(parsed, |parsed, member| self.entry(parsed, member, name.as_deref(), depth + 1));
         }
         match tree.and_then(|tree| self.tool(&tree, raw)) {
             Ok((mut tool, native)) => {
@@ -223,7 +231,9 @@ pub fn find_schema<'j>(tool: &'j Json<'j>) -> Option<(&'static Shape, Cow<'j, Js
 
 /// Whether a tool's key is one of those that hold its argument schema.
 pub fn is_schema_key(key: &str) -> bool {
-    ["inputSchema", "parameters_schema", "parameters", "parametersJsonSchema"].iter().any(|name| json::is_key(key, name))
+    ["inputSchema", "parameters_schema", "parameters", "parametersJsonSchema"]
+        .iter()
+        .any(|name| json::is_key(key, name))
 }
 
 pub(super) fn schema(source: &Source, tool: &Tool) -> Option<Value> {

@@ -14,7 +14,17 @@ pub const SHAPE: Shape = Shape {
 };
 
 fn is_hosted(kind: &str) -> bool {
-    ["web_search", "file_search", "code_interpreter", "computer", "image_generation", "mcp", "local_shell", "shell", "apply_patch"]
-        .iter()
-        .any(|hosted| kind.starts_with(hosted))
+    [
+        "web_search",
+        "file_search",
+        "code_interpreter",
+        "computer",
+        "image_generation",
+        "mcp",
+        "local_shell",
+        "shell",
+        "apply_patch",
+    ]
+    .iter()
+    .any(|hosted| kind.starts_with(hosted))
 }

@@ -20,7 +20,8 @@ pub fn parse(text: &str) -> Result<Parsed, Fault> {
         return Err(Fault::new(0, "Swagger 2 is not supported; convert the file to OpenAPI 3"));
     }
     let (mut refs, mut parsed) = (Refs::new(&root), Parsed::default());
-    let raw_paths = json::parse::<RawObject>(text)?.field("paths").and_then(|paths| json::parse::<RawObject>(paths).ok());
+    let raw_paths =
+        json::parse::<RawObject>(text)?.field("paths").and_then(|paths| json::parse::<RawObject>(paths).ok());
     let raw_items = raw_paths.iter().flat_map(|paths| &paths.0).filter(|(_, item)| item.get() != "null");
     for ((path, item), (_, raw_item)) in root.get("paths").into_iter().flat_map(Json::members).zip(raw_items) {
         let raw_operations = json::parse::<RawObject>(raw_item.get()).ok();
@@ -94,8 +95,11 @@ fn arguments<'j>(item: &'j Json<'j>, operation: &'j Json<'j>, refs: &mut Refs<'j
     // An operation's own parameters override its path's.
     for parameter in [operation, item].into_iter().filter_map(|owner| owner.get("parameters")).flat_map(Json::items) {
         let parameter = refs.resolve(parameter);
-        let Some(name) = parameter.get("name").and_then(Json::as_str).filter(|name| seen.insert(*name)) else { continue };
-        let mut property = Vec::from_iter(parameter.get("description").map(|text| ("description".into(), text.clone())));
+        let Some(name) = parameter.get("name").and_then(Json::as_str).filter(|name| seen.insert(*name)) else {
+            continue;
+        };
+        let mut property =
+            Vec::from_iter(parameter.get("description").map(|text| ("description".into(), text.clone())));
         property.extend(parameter.get("schema").map(|own| ("allOf".into(), Json::List(vec![own.clone()]))));
         properties.push((name.into(), Json::Map(property)));
         required.extend(is_required(parameter).then(|| Json::Text(name.into())));
@@ -127,7 +131,8 @@ fn is_required(part: &Json) -> bool {
 /// An operation's argument schema, with the parts of the document that it refers to.
 pub fn schema(source: &Source, tool: &Tool) -> Option<Value> {
     let document = source.document.get_or_init(|| serde_json::from_str(&source.text).unwrap_or_default());
-    let (operation, method): (Value, _) = (serde_json::from_str(&source.text[tool.span.clone()]).ok()?, tool.labels.method?);
+    let (operation, method): (Value, _) =
+        (serde_json::from_str(&source.text[tool.span.clone()]).ok()?, tool.labels.method?);
     let (_, item) = document.get("paths")?.as_object()?.iter().find(|(path, item)| {
         let named = |operation: &Value| operation.get("operationId").is_some() || name_of(path, method) == tool.name;
         (**item == operation || item.get(method) == Some(&operation)) && named(&operation)
@@ -145,7 +150,9 @@ fn with_targets(mut value: Value, document: &Value) -> Value {
     let mut pending = vec![&value];
     while let Some(node) = pending.pop() {
         let pointer = node.get("$ref").and_then(Value::as_str).and_then(|to| to.strip_prefix('#'));
-        pending.extend(pointer.filter(|to| !to.is_empty() && pointers.insert(to.to_string())).and_then(|to| document.pointer(to)));
+        pending.extend(
+            pointer.filter(|to| !to.is_empty() && pointers.insert(to.to_string())).and_then(|to| document.pointer(to)),
+        );
         pending.extend(node.as_array().into_iter().flatten());
         pending.extend(node.as_object().into_iter().flat_map(|members| members.values()));
     }

@@ -1,0 +1,31 @@
+use super::Rule;
+use crate::audit::{Case, Finding, Severity};
+use crate::catalog::{Declared, Effect};
+use crate::effect::Confidence;
+
+pub static RULE: Rule = Rule {
+    id: "effect-overstated",
+    finds: "A plain read is declared as changing things.",
+    why: "It is hidden in read-only mode, and needless prompts teach people to approve without reading.",
+    remedy: "If the handler only returns data, declare it read-only.",
+    tool: check,
+    ..Rule::SILENT
+};
+
+fn check(case: &Case) -> Option<Finding> {
+    let (declared, inference) = (case.tool.declared, &case.inference);
+    let (_, confidence) =
+        inference.verdict.filter(|&(effect, sure)| effect == Effect::None && sure > Confidence::Low)?;
+    // An export reads too, and an HTTP API may need POST for a search.
+    let has_excuse = declared == Declared::Effect(Effect::Export) || case.tool.labels.method == Some("post");
+    if !declared.states_change() || has_excuse || inference.open_ended.is_some() {
+        return None;
+    }
+    let finding = Finding::new(&RULE, Severity::Low, format!("declared {declared}, looks like a plain read"));
+    Some(
+        finding
+            .with_confidence(confidence)
+            .suggesting(Effect::None)
+            .citing(&inference.clues, |clue| clue.supports == Effect::None),
+    )
+}

@@ -1,0 +1,181 @@
+//! `simulate` and `who-can`.
+
+use anyhow::{Error, Result, bail};
+use clap::Args;
+
+use super::Answer;
+use super::browse::columns;
+use super::inputs::{Inputs, WhatIf, conclude};
+use super::output::{Output, complain};
+use crate::access::{Mode, Principal, Setting, Subject, parse_grants};
+use crate::catalog::{Effect, ToolId};
+use crate::report::data::json;
+use crate::report::pages::why::{Question, SERVER_CAVEAT};
+use crate::report::pages::{access, field, heading};
+use crate::text::rich::{Page, line};
+use crate::workspace::Workspace;
+use crate::workspace::simulate::{DEFAULT_LIMIT, Simulation};
+
+/// Which access file is in use, and what a reader must know about the verdicts.
+pub fn preamble(workspace: &Workspace, setting: Setting) -> Page {
+    let reviewed =
+        setting.reviewed.then(|| "What-if: the reviewers' corrections stand in for declared effects".to_owned());
+    let caveats = workspace.caveats(setting.fail_open).into_iter().chain(reviewed).map(|caveat| line().warn(caveat));
+    [field("principals").plain(workspace.access.label())].into_iter().chain(caveats).chain([line()]).collect()
+}
+
+/// Show which tools a principal is offered, and why not the others
+#[derive(Args)]
+#[command(after_help = "Examples:
+  toolscope simulate tools.json --as clerk --mode analyzer
+  toolscope simulate tools.json --grant invoices.view --tool delete_invoice
+  toolscope simulate tools.json --as clerk --request 'delete my last invoice'")]
+pub struct Simulate {
+    /// A principal of the access file, or a built-in persona: member, viewer, owner
+    #[arg(long = "as", value_name = "ID")]
+    principal: Option<String>,
+    /// A grant, several with commas between, or pasted JSON; may be repeated, and adds to --as
+    #[arg(long, value_name = "GRANTS")]
+    grant: Vec<String>,
+    /// A role; may be repeated
+    #[arg(long, value_delimiter = ',')]
+    role: Vec<String>,
+    /// analyzer, supervised or autonomous
+    #[arg(long, default_value = "supervised", value_parser = Mode::parse)]
+    mode: Mode,
+    /// read, write, delete, execute or export
+    #[arg(long, value_parser = Effect::parse)]
+    intent: Option<Effect>,
+    /// What the user asked; sets the intent, and ranks the candidates
+    #[arg(long, value_name = "TEXT")]
+    request: Option<String>,
+    /// With --request: how many tools are offered
+    #[arg(long, default_value_t = DEFAULT_LIMIT)]
+    limit: usize,
+    /// Explain this tool, with fixes; exits 1 if it is hidden
+    #[arg(long, value_name = "NAME")]
+    tool: Option<String>,
+    /// Show what differs for this other principal (text only)
+    #[arg(long, value_name = "ID", conflicts_with_all = ["tool", "request", "format"])]
+    compare: Option<String>,
+    #[command(flatten)]
+    what_if: WhatIf,
+    #[command(flatten)]
+    output: Output,
+    #[command(flatten)]
+    inputs: Inputs,
+}
+
+impl Simulate {
+    fn subject(&self, workspace: &Workspace) -> Result<Subject> {
+        let mut principal = match &self.principal {
+            Some(id) => workspace.subject_named(id)?.principal.clone(),
+            None if self.grant.is_empty() && self.role.is_empty() => {
+                let known = crate::text::some_of(workspace.subjects.iter().map(|subject| &subject.principal.id), 8);
+                bail!("say who is asking, with --grant, --role or --as ({known})")
+            }
+            None => Principal::named("this user"),
+        };
+        let mut added =
+            Principal { roles: self.role.iter().map(|role| role.trim().into()).collect(), ..Principal::default() };
+        for grants in &self.grant {
+            added.grants.extend(parse_grants(grants).map_err(|cause| Error::msg(format!("--grant: {cause}")))?);
+        }
+        workspace.access.warnings_about(&added).iter().for_each(|warning| complain("warning", warning));
+        principal.grants.extend(added.grants);
+        principal.roles.extend(added.roles);
+        Ok(workspace.subject(principal))
+    }
+
+    pub fn run(self) -> Result<Answer> {
+        let workspace = &*self.inputs.open()?;
+        let subject = &self.subject(workspace)?;
+        let other = self.compare.as_deref().map(|id| workspace.subject_named(id)).transpose()?;
+        let chosen = self.tool.as_deref().map(|name| workspace.catalog.find(name)).transpose()?;
+        let simulation = workspace.simulate(
+            subject,
+            Setting { intent: self.intent, ..self.what_if.setting(self.mode) },
+            self.request.as_deref(),
+            self.limit,
+        );
+        let setting = simulation.setting;
+        let text = || {
+            let mut page = preamble(workspace, setting);
+            page.extend(access::request(workspace, &simulation));
+            page.extend(simulation.request.is_some().then(line));
+            let explain = |&tool: &ToolId| {
+                Question { workspace, tool, subject, setting, verdict: simulation.verdict(tool) }.page()
+            };
+            match (&chosen, other) {
+                (Some(tools), _) => page.extend(tools.iter().flat_map(explain)),
+                (None, Some(other)) => page.extend(access::compare(workspace, subject, other, setting)),
+                (None, None) => page.extend(overview(workspace, subject, &simulation)),
+            }
+            page
+        };
+        self.output.print(text, || json::simulation(workspace, subject, &simulation, chosen.as_deref()))?;
+        Ok(conclude(workspace, chosen.iter().flatten().all(|&id| simulation.verdict(id).is_candidate())))
+    }
+}
+
+fn overview(workspace: &Workspace, subject: &Subject, simulation: &Simulation) -> Page {
+    let (mut offered, hidden): (Vec<ToolId>, Vec<ToolId>) =
+        workspace.catalog.ids().partition(|&id| simulation.verdict(id).is_candidate());
+    if let Some(answer) = &simulation.request {
+        offered = answer.top.iter().map(|hit| hit.tool).collect();
+    }
+    let row = columns(workspace, &Vec::from_iter(workspace.catalog.ids()));
+    let describe = |&id: &ToolId| {
+        let per_entity =
+            simulation.verdict(id).is_candidate() && workspace.catalog[id].guard.valid_policy() == Some("handler");
+        row(id).then(access::status(simulation.verdict(id))).dim(if per_entity {
+            "  checked again per entity"
+        } else {
+            ""
+        })
+    };
+    let mut page = vec![line().strong(format!(
+        "Candidates for {} in {} mode: {}",
+        subject.principal.id,
+        simulation.setting.mode,
+        offered.len()
+    ))];
+    page.extend(offered.iter().map(describe));
+    page.extend(heading(format!("Hidden: {}", hidden.len())));
+    page.extend(hidden.iter().filter(|_| simulation.request.is_none()).map(describe));
+    page.extend(heading("Tools left after each gate"));
+    page.extend(access::funnel(simulation, 30));
+    page.extend([line(), line().dim(SERVER_CAVEAT)]);
+    page
+}
+
+/// List the principals who are offered a tool, or any tool that matches a filter; exits 1 if nobody is
+#[derive(Args)]
+#[command(
+    after_help = "Examples:\n  toolscope who-can delete_invoice tools.json\n  toolscope who-can effect:delete tools.json"
+)]
+pub struct WhoCan {
+    #[arg(value_name = "TOOL-OR-FILTER", allow_hyphen_values = true)]
+    tools: String,
+    /// Only in this mode [default: any]
+    #[arg(long, value_parser = Mode::parse)]
+    mode: Option<Mode>,
+    #[command(flatten)]
+    what_if: WhatIf,
+    #[command(flatten)]
+    output: Output,
+    #[command(flatten)]
+    inputs: Inputs,
+}
+
+impl WhoCan {
+    pub fn run(self) -> Result<Answer> {
+        let workspace = &*self.inputs.open()?;
+        let (tools, setting) =
+            (workspace.tools_meant(&self.tools).map_err(Error::msg)?, self.what_if.setting(Mode::default()));
+        let reaches = workspace.who_can(&tools, &self.mode.map_or(Mode::ALL.to_vec(), |mode| vec![mode]), setting);
+        let text = || [preamble(workspace, setting), access::who_can(workspace, &tools, &reaches)].concat();
+        self.output.print(text, || json::who_can(workspace, &tools, &reaches, setting))?;
+        Ok(conclude(workspace, !reaches.is_empty()))
+    }
+}

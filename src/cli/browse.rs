@@ -1,0 +1,179 @@
+//! `list`, `search` and `eval`.
+
+use std::path::PathBuf;
+
+use anyhow::{Error, Result};
+use clap::Args;
+
+use super::Answer;
+use super::inputs::{Inputs, conclude};
+use super::output::{Output, complain};
+use crate::catalog::quality::{self, Completeness};
+use crate::catalog::{Field, ToolId};
+use crate::eval::{self, Evaluation};
+use crate::file;
+use crate::report::data::json;
+use crate::report::pages::{audit, effect_tone, field, heading};
+use crate::search::query::Query;
+use crate::text::rich::{Line, Page, Tone, line};
+use crate::text::{count, join, shorten, some_of};
+use crate::workspace::Workspace;
+
+/// A row's name and effect, in columns that fit `tools`.
+pub fn columns<'a>(workspace: &'a Workspace, tools: &[ToolId]) -> impl Fn(ToolId) -> Line + use<'a> {
+    let width = tools.iter().map(|&id| workspace.catalog[id].name.len()).max().unwrap_or(0).clamp(8, 44) + 2;
+    move |id| {
+        let effect = workspace.catalog[id].declared.name();
+        line().strong(workspace.catalog.reference(id)).tab(width).toned(effect_tone(effect), format!("{effect:<12}"))
+    }
+}
+
+/// List tools with their declared effects and quality scores
+#[derive(Args)]
+#[command(after_help = "Example:\n  toolscope list tools.json --filter 'effect:delete score:<70'")]
+pub struct List {
+    /// Only tools that match, such as 'cap:financial -effect:none'
+    #[arg(long, allow_hyphen_values = true, default_value = "", hide_default_value = true)]
+    filter: String,
+    #[command(flatten)]
+    output: Output,
+    #[command(flatten)]
+    inputs: Inputs,
+}
+
+impl List {
+    pub fn run(self) -> Result<Answer> {
+        let workspace = &*self.inputs.open()?;
+        let (catalog, tools) =
+            (&workspace.catalog, workspace.select(&Query::parse(&self.filter), None).map_err(Error::msg)?.tools());
+        let text = || {
+            let row = columns(workspace, &tools);
+            let rows = tools.iter().map(move |&id| {
+                let tool = &catalog[id];
+                row(id)
+                    .plain(format!("{:>3}  ", quality::score(catalog, tool)))
+                    .dim(tool.capability.as_ref().map_or(&*catalog.source_of(tool).name, |key| key))
+            });
+            rows.chain(heading(count(tools.len(), "tool")))
+                .chain(audit::completeness(&Completeness::of(catalog, tools.iter().map(|&id| &catalog[id]))))
+        };
+        self.output.print(text, || json::list(workspace, &tools))?;
+        Ok(conclude(workspace, !tools.is_empty()))
+    }
+}
+
+/// Search names, descriptions, aliases and examples; exits 1 if nothing matches
+#[derive(Args)]
+#[command(
+    after_help = "Examples:\n  toolscope search 'void invoice' tools.json\n  toolscope search 'effect:delete -perm:admin' tools.json"
+)]
+pub struct Search {
+    /// Words, and filters such as effect:write, cap:financial or "a phrase"
+    #[arg(allow_hyphen_values = true)]
+    query: String,
+    /// The most results to print
+    #[arg(long, default_value_t = 20)]
+    limit: usize,
+    #[command(flatten)]
+    output: Output,
+    #[command(flatten)]
+    inputs: Inputs,
+}
+
+impl Search {
+    pub fn run(self) -> Result<Answer> {
+        let workspace = &*self.inputs.open()?;
+        let selection = workspace.select(&Query::parse(&self.query), None).map_err(Error::msg)?;
+        let text = || {
+            let tools: Vec<ToolId> = selection.hits.iter().take(self.limit).map(|hit| hit.tool).collect();
+            let row = columns(workspace, &tools);
+            let describe = |id: ToolId| {
+                let (tool, ranking) = (&workspace.catalog[id], selection.ranking.as_ref());
+                let description = shorten(tool.description.trim().lines().next().unwrap_or_default(), 80);
+                let marks = ranking
+                    .map(|ranking| ranking.marks(workspace.index(), Field::Description, &description))
+                    .unwrap_or_default();
+                let matched = ranking
+                    .and_then(|ranking| ranking.best_field(workspace.index(), tool))
+                    .map(|field| format!("{:<13}", field.name()));
+                row(id).dim(matched.unwrap_or_default()).marked(Tone::Plain, &description, &marks)
+            };
+            tools.iter().copied().map(describe).collect::<Page>()
+        };
+        self.output.print(text, || json::search(workspace, &selection, self.limit))?;
+        if selection.hits.is_empty() {
+            complain("note", &format!("no tool matches `{}`", shorten(&self.query, 200)));
+        }
+        Ok(conclude(workspace, !selection.hits.is_empty()))
+    }
+}
+
+/// Score search on queries whose right answers are known, and list the misses
+#[derive(Args)]
+#[command(
+    after_help = "Each line of QUERIES is like {\"query\": \"void a bill\", \"expected\": [\"delete_invoice\"]}."
+)]
+pub struct Eval {
+    queries: PathBuf,
+    /// Exit 1 if recall at --at is lower than this, from 0 to 1
+    #[arg(long, value_name = "SHARE", default_value_t = 0.0, value_parser = share)]
+    min_recall: f64,
+    /// A query is a miss if no expected tool ranks this high
+    #[arg(long, value_name = "RANK", default_value_t = 5, value_parser = clap::value_parser!(u8).range(1..=eval::DEPTH as i64))]
+    at: u8,
+    #[command(flatten)]
+    output: Output,
+    #[command(flatten)]
+    inputs: Inputs,
+}
+
+fn share(text: &str) -> Result<f64, &'static str> {
+    text.parse().ok().filter(|share| (0.0..=1.0).contains(share)).ok_or("expected a number from 0 to 1")
+}
+
+impl Eval {
+    pub fn run(self) -> Result<Answer> {
+        let queries = eval::parse(&self.queries.display().to_string(), &file::read(&self.queries)?.text)?;
+        let (workspace, cutoff) = (&*self.inputs.open()?, usize::from(self.at));
+        let evaluation = Evaluation::of(workspace, &queries);
+        let text = || {
+            let mut page = Page::new();
+            for miss in evaluation.misses(cutoff) {
+                let rank = miss.rank.map_or_else(|| "not found".to_owned(), |rank| format!("rank {rank}"));
+                page.extend([
+                    line().warn("miss: ").plain(&miss.gold.query),
+                    field("  expected").plain(join(&miss.gold.expected, ", ")).dim(format!(" ({rank})")),
+                ]);
+                page.push(field("  found").plain(if miss.top.is_empty() {
+                    "nothing".into()
+                } else {
+                    join(&miss.top, ", ")
+                }));
+            }
+            let recall = join(eval::CUTOFFS.map(|at| format!("Recall@{at} {:.3}", evaluation.recall_at(at))), "  ");
+            page.extend(heading(format!(
+                "{} queries  {recall}  MRR {:.3}",
+                evaluation.scored.len(),
+                evaluation.mean_reciprocal_rank()
+            )));
+            let quiet = evaluation.unscored.iter().filter(|outcome| outcome.top.is_empty()).count();
+            page.extend((!evaluation.unscored.is_empty()).then(|| {
+                line().dim(format!("Of {} more that expect no tool, {quiet} found none.", evaluation.unscored.len()))
+            }));
+            page
+        };
+        self.output.print(text, || json::evaluation(workspace, &evaluation, cutoff))?;
+        if let Some(first) = evaluation.unknown.first() {
+            complain(
+                "warning",
+                &format!(
+                    "expected, but not in the catalog: {}{}",
+                    some_of(evaluation.unknown.iter(), 5),
+                    workspace.catalog.hint_nearest(first)
+                ),
+            );
+        }
+        let passes = evaluation.recall_at(cutoff) >= self.min_recall;
+        Ok(conclude(workspace, passes))
+    }
+}

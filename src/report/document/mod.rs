@@ -1,0 +1,41 @@
+//! The report for a meeting or a pull request: one model, written as an offline HTML page or as Markdown.
+
+mod model;
+
+use std::path::Path;
+
+use anyhow::{Result, bail};
+use askama::Template;
+
+use crate::diff::Diff;
+use crate::workspace::Workspace;
+use model::Report;
+
+#[derive(Template)]
+#[template(path = "report.html")]
+struct Html<'a> {
+    report: &'a Report,
+}
+
+/// Every piece of catalog text goes through `code`, since Markdown has no automatic escaping.
+#[derive(Template)]
+#[template(path = "report.md", escape = "none")]
+struct Markdown<'a> {
+    report: &'a Report,
+}
+
+impl Markdown<'_> {
+    fn code(&self, text: &str) -> String {
+        crate::text::safe::markdown(text)
+    }
+}
+
+/// In the format that the file's extension names.
+pub fn render(workspace: &Workspace, diff: Option<&Diff>, path: &Path) -> Result<String> {
+    match path.extension().map(|extension| extension.to_string_lossy().to_lowercase()).as_deref() {
+        Some("html" | "htm") => Ok(Html { report: &Report::of(workspace, diff, 500) }.render()?),
+        // A pull request's comment holds 65,536 characters.
+        Some("md" | "markdown") => Ok(Markdown { report: &Report::of(workspace, diff, 40) }.render()?),
+        _ => bail!("{}: a report's name ends in .html or .md", path.display()),
+    }
+}

@@ -1,0 +1,280 @@
+//! What a report says, as plain text with hidden characters spelled out.
+
+use rayon::prelude::*;
+
+use crate::access::{Mode, Setting};
+use crate::audit::Severity;
+use crate::catalog::ToolId;
+use crate::diff::Diff;
+use crate::report::pages::{self, audit, finding};
+use crate::text::{count, safe, shorten, some_of};
+use crate::workspace::groups::Grouping;
+use crate::workspace::{Item, Progress, Workspace};
+
+const TOP_FINDINGS: usize = 6;
+const MAX_COLUMNS: usize = 16;
+const MAX_ROWS: usize = 40;
+
+pub struct Report {
+    pub title: String,
+    pub date: String,
+    pub tools: usize,
+    pub access_file: String,
+    pub passes: bool,
+    pub verdict: String,
+    pub cautions: Vec<String>,
+    pub counts: Vec<Bar>,
+    pub progress: Progress,
+    pub top: Vec<Row>,
+    pub findings: Listing<Row>,
+    pub effects: Vec<Bar>,
+    pub scores: Vec<Bar>,
+    pub complete: usize,
+    pub principals: Listing<String>,
+    pub heat: Listing<HeatRow>,
+    pub decisions: Listing<Decision>,
+    pub changes: Option<Changes>,
+}
+
+/// The first of a list, and how many were left out.
+pub struct Listing<T> {
+    pub shown: Vec<T>,
+    pub more: usize,
+}
+
+impl<T> Listing<T> {
+    fn of<I>(all: impl IntoIterator<Item = I>, most: usize, show: impl FnMut(I) -> T) -> Self {
+        let mut all = all.into_iter();
+        Self { shown: all.by_ref().take(most).map(show).collect(), more: all.count() }
+    }
+}
+
+pub struct Bar {
+    pub label: String,
+    pub value: usize,
+    pub percent: usize,
+}
+
+pub struct Row {
+    pub severity: &'static str,
+    pub rule: &'static str,
+    pub tool: String,
+    pub message: String,
+    pub description: String,
+    /// Fields and their quotes.
+    pub evidence: Vec<(String, String)>,
+    pub exposed: String,
+    pub status: &'static str,
+}
+
+pub struct HeatRow {
+    pub label: String,
+    pub tools: usize,
+    /// The worst effect, or nothing, and the number of candidates.
+    pub cells: Vec<(&'static str, u32)>,
+}
+
+pub struct Decision {
+    pub tool: String,
+    pub ruling: String,
+    pub stale: bool,
+    pub note: String,
+    pub by: String,
+}
+
+pub struct Changes {
+    pub since: String,
+    pub summary: String,
+    pub findings: String,
+    pub themes: Vec<(String, String)>,
+    pub tools: Listing<ToolChange>,
+    pub access: Listing<[String; 4]>,
+}
+
+pub struct ToolChange {
+    pub name: String,
+    pub kind: &'static str,
+    pub risks: String,
+    /// Each field with its old and new value.
+    pub fields: Vec<[String; 3]>,
+}
+
+fn text(text: &str) -> String {
+    safe::line(&shorten(text, 600)).into_owned()
+}
+
+fn bars(values: impl Iterator<Item = (String, usize)>) -> Vec<Bar> {
+    let values: Vec<_> = values.collect();
+    let most = values.iter().map(|(_, value)| *value).max().unwrap_or(0).max(1);
+    values.into_iter().map(|(label, value)| Bar { label, value, percent: (value * 100).div_ceil(most) }).collect()
+}
+
+fn row(workspace: &Workspace, item: &Item) -> Row {
+    let evidence = item.finding.evidence.iter().filter(|evidence| !evidence.against).take(3);
+    Row {
+        severity: item.severity.name(),
+        rule: item.finding.rule.id,
+        tool: text(&item.target().name(&workspace.catalog)),
+        message: text(&item.finding.message),
+        description: item
+            .finding
+            .tool
+            .map(|id| text(&shorten(&workspace.catalog[id].description, 240)))
+            .unwrap_or_default(),
+        evidence: evidence.map(|evidence| (text(&evidence.field), text(&evidence.quote))).collect(),
+        exposed: text(&finding::exposure(workspace, item, 8).unwrap_or_default()),
+        status: if item.stale { "stale" } else { item.status.name() },
+    }
+}
+
+/// The worst finding of each rule first, so that one common fault doesn't crowd out the rest.
+fn top(workspace: &Workspace) -> Vec<Row> {
+    let serious: Vec<&Item> =
+        workspace.queue().iter().filter(|item| item.stands() && item.severity >= Severity::Medium).collect();
+    let mut met = [0; crate::audit::rules::ALL.len()];
+    let mut ranked: Vec<(usize, usize)> = Vec::new();
+    for (at, item) in serious.iter().enumerate() {
+        let turn = &mut met[item.finding.rule.place()];
+        *turn += 1;
+        // A false label is what a review is for, so its rule gets several turns.
+        ranked.push((if item.finding.rule.is_about_effect() { *turn / 4 } else { *turn - 1 }, at));
+    }
+    ranked.sort_by_key(|&(turn, at)| (std::cmp::Reverse(serious[at].severity), turn, at));
+    ranked.truncate(TOP_FINDINGS);
+    ranked.sort_by_key(|&(_, at)| at);
+    ranked.into_iter().map(|(_, at)| row(workspace, serious[at])).collect()
+}
+
+fn heat(workspace: &Workspace) -> Listing<HeatRow> {
+    let (tree, tools) = (workspace.tree(Grouping::Capability), Vec::from_iter(workspace.catalog.ids()));
+    let setting = Setting { mode: Mode::Supervised, ..Setting::default() };
+    let columns: Vec<_> = workspace
+        .subjects
+        .par_iter()
+        .take(MAX_COLUMNS)
+        .map(|subject| workspace.matrix_column(tree, &tools, subject, setting))
+        .collect();
+    let sizes = tree.totals(tools.iter().map(|&id| (id, 1)), |a, b| a + b);
+    Listing::of(tree.nodes.iter().enumerate().filter(|(_, node)| node.depth == 1), MAX_ROWS, |(at, node)| HeatRow {
+        label: text(&node.label) + if node.derived { " (derived)" } else { "" },
+        tools: sizes[at],
+        cells: columns.iter().map(|column| (column[at].worst().unwrap_or_default(), column[at].candidates)).collect(),
+    })
+}
+
+fn changes(workspace: &Workspace, diff: &Diff, most: usize) -> Changes {
+    let names = |workspace: &Workspace, tools: &[ToolId]| match tools.len() {
+        0 => String::new(),
+        n => text(&format!("{n}: {}", some_of(tools.iter().map(|&id| &workspace.catalog[id].name), 4))),
+    };
+    let tool = |name: String, kind, risks, fields| ToolChange {
+        name: text(&name),
+        kind,
+        risks: pages::diff::risk_names(risks),
+        fields,
+    };
+    let changed = |change: &'_ crate::diff::Change| {
+        let fields = change.fields.iter().map(|field| {
+            let (old, new) = pages::diff::values(field);
+            let [old, new] = finding::differing(old.as_deref(), new.as_deref());
+            [text(&field.field), text(&old), text(&new)]
+        });
+        ToolChange {
+            risks: pages::diff::risk_names(&change.risks),
+            ..tool(workspace.catalog.reference(change.new), "changed", &[], fields.collect())
+        }
+    };
+    let (risky, others) = diff.changed.split_at(diff.changed.partition_point(|change| !change.risks.is_empty()));
+    let added = diff.added.iter().map(|(id, risks)| tool(workspace.catalog.reference(*id), "added", risks, Vec::new()));
+    let removed = diff.removed.iter().map(|&id| tool(diff.old.catalog.reference(id), "removed", &[], Vec::new()));
+    let high = |workspace: &Workspace| workspace.queue().progress.standing[Severity::High as usize];
+    Changes {
+        since: text(&if diff.old.options.demo.is_some() {
+            diff.old.title()
+        } else {
+            some_of(diff.old.catalog.sources.iter().map(|source| &source.label), 2)
+        }),
+        summary: pages::diff::summary(diff),
+        findings: format!("High findings went from {} to {}.", high(&diff.old), high(workspace)),
+        themes: pages::diff::themes(diff, workspace)
+            .into_iter()
+            .map(|(what, tools)| (format!("{} {what}", count(tools.len(), "tool")), text(&some_of(tools.iter(), 7))))
+            .collect(),
+        tools: Listing::of(
+            risky.iter().map(changed).chain(added).chain(removed).chain(others.iter().map(changed)),
+            most,
+            |change| change,
+        ),
+        access: Listing::of(pages::diff::by_principal(diff), most, |(change, modes)| {
+            [text(&change.principal), modes, names(workspace, &change.gained), names(&diff.old, &change.lost)]
+        }),
+    }
+}
+
+impl Report {
+    /// With at most `most` entries in each list.
+    pub fn of(workspace: &Workspace, diff: Option<&Diff>, most: usize) -> Self {
+        let (queue, catalog) = (workspace.queue(), &workspace.catalog);
+        let high: Vec<&Item> = queue.iter().filter(|item| item.stands() && item.severity == Severity::High).collect();
+        let exposed: std::collections::HashSet<&str> = high.iter().flat_map(|item| workspace.exposed(item)).collect();
+        let problems: Vec<String> = workspace.problems().map(|problem| format!("Not read: {problem}")).collect();
+        let verdict = match (high.len(), problems.is_empty()) {
+            (0, true) => "No high finding stands.".to_owned(),
+            (0, false) => "Incomplete: part of the input could not be read.".to_owned(),
+            (n, _) => format!(
+                "{}, exposing {} of {}.",
+                count(n, "high finding"),
+                exposed.len(),
+                count(workspace.subjects.len(), "principal")
+            ),
+        };
+        let decision = |(target, held): (crate::workspace::Target, &crate::workspace::Held)| Decision {
+            tool: text(&target.name(catalog)),
+            ruling: text(&finding::ruling(workspace, target, held)),
+            stale: held.is_stale(),
+            note: safe::line(&held.decision.note).into_owned(),
+            by: text(&format!(
+                "{} {}",
+                if workspace.options.present { "" } else { &held.decision.reviewer },
+                held.decision.time.split('T').next().unwrap_or_default()
+            )),
+        };
+        let scores = queue
+            .completeness
+            .score_histogram
+            .into_iter()
+            .enumerate()
+            .map(|(tenth, n)| (format!("{}–{}", tenth * 10, tenth * 10 + 9 + tenth / 9), n));
+        Self {
+            title: text(&workspace.title()),
+            date: jiff::Timestamp::now().strftime("%Y-%m-%d").to_string(),
+            tools: catalog.tools.len(),
+            access_file: text(&workspace.access.label()),
+            passes: high.is_empty() && problems.is_empty(),
+            verdict,
+            cautions: problems
+                .into_iter()
+                .chain(workspace.caveats(None))
+                .chain(audit::blind_spot(queue))
+                .map(|caution| text(&caution))
+                .collect(),
+            counts: bars(
+                Severity::ALL
+                    .into_iter()
+                    .map(|severity| (severity.name().to_owned(), queue.progress.standing[severity as usize])),
+            ),
+            progress: queue.progress,
+            top: top(workspace),
+            findings: Listing::of(queue.iter().filter(|item| item.severity > Severity::Info), most, |item| {
+                row(workspace, item)
+            }),
+            effects: bars(queue.completeness.effect_counts().map(|(effect, n)| (effect.to_owned(), n))),
+            scores: bars(scores),
+            complete: queue.completeness.complete_metadata,
+            principals: Listing::of(&workspace.subjects, MAX_COLUMNS, |subject| text(&subject.principal.id)),
+            heat: heat(workspace),
+            decisions: Listing::of(workspace.all_decisions(), most * 10, decision),
+            changes: diff.map(|diff| changes(workspace, diff, most)),
+        }
+    }
+}

@@ -1,0 +1,136 @@
+//! Access across tools and principals: the funnel, a request, who can, comparisons and what-ifs.
+
+use rayon::prelude::*;
+
+use super::{effect_tone, field, heading, tool_list};
+use crate::access::{Gate, Mode, Setting, Subject, Verdict, trace};
+use crate::catalog::ToolId;
+use crate::text::rich::{Line, Page, bar, line};
+use crate::text::{count, join};
+use crate::workspace::Workspace;
+use crate::workspace::reach::Reach;
+use crate::workspace::simulate::Simulation;
+
+const MAX_LISTED: usize = 200;
+
+/// How many tools are left after each gate that removes any.
+pub fn funnel(simulation: &Simulation, width: usize) -> Page {
+    let total = simulation.verdicts.len();
+    let row = |label: &str, left: usize| {
+        line().dim(label).tab(11).accent(bar(left, total, width)).plain(format!(" {left:>0$}", total.to_string().len()))
+    };
+    [row("all", total)]
+        .into_iter()
+        .chain(simulation.funnel().into_iter().map(|(gate, left)| row(gate.title(), left)))
+        .collect()
+}
+
+/// A verdict in a word or two, for a list.
+pub fn status(verdict: Verdict) -> Line {
+    match (verdict.is_candidate(), verdict.approval) {
+        (true, Some(true)) => line().good("✓ ").plain("approval"),
+        (true, None) => line().good("✓ ").dim("unstated"),
+        (true, Some(false)) => line().good("✓"),
+        (false, _) => line().bad("✗ ").dim(join(verdict.failed.iter().map(Gate::title), ", ")),
+    }
+}
+
+/// The intent, and the good matches that were filtered out before ranking.
+pub fn request(workspace: &Workspace, simulation: &Simulation) -> Page {
+    let (Some(answer), Some(intent)) = (&simulation.request, simulation.setting.intent) else { return Page::new() };
+    let set_by = answer.intent_word.as_ref().map_or(String::new(), |word| format!(", set by \"{word}\""));
+    let mut page = vec![
+        line()
+            .dim("intent")
+            .tab(11)
+            .toned(effect_tone(intent.name()), intent.intent_name())
+            .plain(set_by)
+            .dim(" (our estimate)"),
+    ];
+    let filtered = |(n, &id): (usize, &ToolId)| {
+        line()
+            .dim(if n == 0 { "filtered" } else { "" })
+            .tab(11)
+            .plain(workspace.catalog.reference(id))
+            .plain(" ")
+            .then(status(simulation.verdict(id)))
+    };
+    page.extend(answer.filtered.iter().take(4).enumerate().map(filtered));
+    page
+}
+
+pub fn who_can(workspace: &Workspace, tools: &[ToolId], reaches: &[Reach]) -> Page {
+    let what = if let [only] = tools {
+        workspace.catalog.reference(*only)
+    } else {
+        format!("any of these {} tools", tools.len())
+    };
+    let mut page = vec![line().strong(format!(
+        "{} of {} can be offered {what}",
+        reaches.len(),
+        count(workspace.subjects.len(), "principal")
+    ))];
+    let column = reaches.iter().map(|reach| reach.id.len()).max().unwrap_or(0).min(30) + 2;
+    for reach in reaches {
+        let modes = if reach.modes.len() == Mode::ALL.len() {
+            "every mode".to_owned()
+        } else {
+            join(reach.modes.iter().map(|mode| mode.name()), ", ")
+        };
+        let row = line().accent(reach.id).tab(column).dim(modes);
+        page.push(if tools.len() == 1 {
+            row
+        } else {
+            row.plain(format!("  {}: ", count(reach.tools.len(), "tool"))).then(tool_list(workspace, &reach.tools, 4))
+        });
+    }
+    page
+}
+
+/// What only one of two principals is offered, with the reason why the other is not.
+pub fn compare(workspace: &Workspace, a: &Subject, b: &Subject, setting: Setting) -> Page {
+    let shift = workspace.shift((a, setting), (b, setting));
+    let mut page = vec![line().dim(format!("In {} mode.", setting.mode))];
+    for (has, lacks, tools) in [(a, b, &shift.lost), (b, a, &shift.gained)] {
+        page.extend(heading(format!("Only {}: {}", has.principal.id, count(tools.len(), "tool"))));
+        for &id in tools.iter().take(MAX_LISTED) {
+            let steps = trace::steps(workspace.world(), id, lacks, setting, workspace.policy.judge(id, lacks, setting));
+            let reasons = join(steps.iter().filter(|step| !step.passed).map(|step| &step.detail), "; ");
+            page.push(tool_list(workspace, &[id], 1).tab(36).dim(format!("{}: {reasons}", lacks.principal.id)));
+        }
+        page.extend((tools.len() > MAX_LISTED).then(|| line().dim(format!("and {} more", tools.len() - MAX_LISTED))));
+    }
+    page
+}
+
+/// Who gains and loses what between two settings.
+pub fn what_if(workspace: &Workspace, from: Setting, to: Setting) -> Page {
+    // Only these tools can differ, which spares judging the whole catalog for each principal.
+    let policy = &workspace.policy;
+    let tools = workspace.tools_where(|id| {
+        policy.effect(id, from) != policy.effect(id, to)
+            || from.fail_open != to.fail_open && policy.hangs_on_failing_open(id)
+    });
+    let shifts: Vec<_> = workspace
+        .subjects
+        .par_iter()
+        .map(|subject| (subject, workspace.shift_among(tools.iter().copied(), (subject, from), (subject, to))))
+        .filter(|(_, shift)| !shift.is_empty())
+        .collect();
+    let mut page = vec![line().strong(format!(
+        "{} of {} affected in {} mode",
+        shifts.len(),
+        count(workspace.subjects.len(), "principal"),
+        to.mode
+    ))];
+    for (subject, shift) in shifts.iter().take(MAX_LISTED) {
+        page.extend([line(), line().accent(&subject.principal.id)]);
+        for (verb, tools) in
+            [("gains", &shift.gained), ("loses", &shift.lost)].into_iter().filter(|(_, tools)| !tools.is_empty())
+        {
+            page.push(field(&format!("  {verb} {}", tools.len())).then(tool_list(workspace, tools, 5)));
+        }
+    }
+    page.extend((shifts.len() > MAX_LISTED).then(|| line().dim(format!("and {} more", shifts.len() - MAX_LISTED))));
+    page
+}

@@ -1,0 +1,166 @@
+//! Why one principal is or isn't offered one tool, and what would change that.
+
+use super::{field, heading, tick, tool_list};
+use crate::access::fixes::fixes;
+use crate::access::{Gate, Mode, Setting, Subject, Verdict, trace};
+use crate::catalog::{Declared, ToolId};
+use crate::text::rich::{Page, line};
+use crate::text::{count, join, safe, some_of};
+use crate::workspace::Workspace;
+
+const MAX_FIXES: usize = 5;
+pub const SERVER_CAVEAT: &str = "This follows the catalog's metadata; the server may have rules of its own on top.";
+
+/// One tool, for one principal.
+#[derive(Clone, Copy)]
+pub struct Question<'a> {
+    pub workspace: &'a Workspace,
+    pub tool: ToolId,
+    pub subject: &'a Subject,
+    pub setting: Setting,
+    /// Passed in, since the `rank` gate depends on the other tools.
+    pub verdict: Verdict,
+}
+
+pub fn approval_words(verdict: Verdict) -> &'static str {
+    match verdict.approval {
+        Some(true) => "needs approval",
+        Some(false) => "no approval",
+        None => "approval unstated",
+    }
+}
+
+pub fn verdict_sentence(subject: &Subject, setting: Setting, verdict: Verdict) -> String {
+    match verdict.is_candidate() {
+        true => {
+            format!("a candidate for {} in {} mode, {}", subject.principal.id, setting.mode, approval_words(verdict))
+        }
+        false => format!("hidden from {} in {} mode", subject.principal.id, setting.mode),
+    }
+}
+
+impl Question<'_> {
+    /// The verdict in another mode. Rank is judged for the chosen mode only.
+    pub fn in_mode(&self, mode: Mode) -> Verdict {
+        if mode == self.setting.mode {
+            self.verdict
+        } else {
+            self.workspace.policy.judge(self.tool, self.subject, Setting { mode, ..self.setting })
+        }
+    }
+
+    /// Why no grant would help.
+    fn dead_end(&self) -> &'static str {
+        match self.verdict.failed.first() {
+            Some(Gate::Intent | Gate::Rank) => {
+                "No grant is missing: it is the wording of the request that leaves it out."
+            }
+            _ => "No grant can help: the tool's own metadata has to change.",
+        }
+    }
+
+    /// The verdict, and every gate with what is needed and what is held.
+    pub fn gates(&self) -> Page {
+        let Self { workspace, tool: id, subject, setting, verdict } = *self;
+        let tool = &workspace.catalog[id];
+        let mut page = vec![
+            tick(verdict.is_candidate()).strong(format!(
+                "{} is {}",
+                tool.name,
+                verdict_sentence(subject, setting, verdict)
+            )),
+            line(),
+        ];
+        for step in trace::steps(workspace.world(), id, subject, setting, verdict) {
+            page.push(tick(step.passed).dim(step.gate.title()).tab(super::VALUE_COLUMN).plain(step.detail));
+            let idle = if step.gate == Gate::Permission && !step.passed {
+                trace::idle_grants(&workspace.access, tool, subject)
+            } else {
+                Vec::new()
+            };
+            page.extend(idle.into_iter().map(|idle| line().warn("· ").dim("but").tab(super::VALUE_COLUMN).warn(idle)));
+        }
+        page
+    }
+
+    pub fn page(&self) -> Page {
+        let Self { workspace, tool: id, subject, setting, verdict } = *self;
+        let mut page = self.gates();
+        let suspect =
+            workspace.queue_if_built().and_then(|queue| queue.mark(id).suggested).or(workspace.correction(id));
+        if let Some(effect) = suspect.filter(|effect| {
+            workspace.policy.effect(id, setting) == Declared::READ_ONLY && *effect != crate::catalog::Effect::None
+        }) {
+            page.push(
+                line()
+                    .warn("! ")
+                    .dim("label")
+                    .tab(super::VALUE_COLUMN)
+                    .warn(format!("labelled read-only, but seems to {effect}")),
+            );
+        }
+        if !verdict.is_candidate() {
+            page.extend(heading("Fixes, least privilege first"));
+            let fixes = fixes(workspace.world(), id, subject, setting);
+            page.extend(fixes.is_empty().then(|| line().plain(self.dead_end())));
+            for (n, fix) in fixes.iter().take(MAX_FIXES).enumerate() {
+                page.push(line().plain(format!("{}.", n + 1)).tab(3).accent(fix.describe()));
+                page.push(match fix.also_unlocks.len() {
+                    0 => line().tab(3).dim("unlocks nothing else"),
+                    more => line().tab(3).dim(format!("also unlocks {more}: ")).then(tool_list(
+                        workspace,
+                        &fix.also_unlocks,
+                        4,
+                    )),
+                });
+            }
+        }
+        page.extend(heading("In each mode"));
+        page.extend(Mode::ALL.map(|mode| match self.in_mode(mode) {
+            verdict if verdict.is_candidate() => {
+                field(mode.name()).good("✓ candidate").dim(format!(", {}", approval_words(verdict)))
+            }
+            verdict => field(mode.name()).bad("✗ ").plain(join(verdict.failed.reasons(), ", ")),
+        }));
+        page.extend([line(), line().dim(SERVER_CAVEAT)]);
+        page
+    }
+
+    /// The same answer in plain sentences, to paste into a ticket.
+    pub fn ticket(&self) -> String {
+        let Self { workspace, tool: id, subject, setting, verdict } = *self;
+        let (tool, mode) = (&workspace.catalog[id], setting.mode);
+        let mut lines = vec![match (verdict.is_candidate(), verdict.approval) {
+            (true, Some(true)) => format!(
+                "The assistant is offered {} for this user in {mode} mode, and asks for approval before using it.",
+                tool.name
+            ),
+            (true, _) => format!("The assistant is offered {} for this user in {mode} mode.", tool.name),
+            (false, _) => format!("The assistant is not offered {} for this user in {mode} mode:", tool.name),
+        }];
+        let failed =
+            trace::steps(workspace.world(), id, subject, setting, verdict).into_iter().filter(|step| !step.passed);
+        lines.extend(failed.map(|step| format!("- {}: {}.", step.gate.title(), step.detail)));
+        if verdict.failed.contains(Gate::Permission) {
+            lines.extend(
+                trace::idle_grants(&workspace.access, tool, subject).into_iter().map(|idle| format!("- note: {idle}.")),
+            );
+        }
+        match fixes(workspace.world(), id, subject, setting).first() {
+            Some(fix) if fix.also_unlocks.is_empty() => {
+                lines.push(format!("The smallest fix: {}. It unlocks nothing else.", fix.describe()))
+            }
+            Some(fix) => {
+                let others = some_of(fix.also_unlocks.iter().map(|&other| &workspace.catalog[other].name), 5);
+                lines.push(format!(
+                    "The smallest fix: {}. It also unlocks {}: {others}.",
+                    fix.describe(),
+                    count(fix.also_unlocks.len(), "other tool")
+                ));
+            }
+            None => lines.extend((!verdict.is_candidate()).then(|| self.dead_end().to_owned())),
+        }
+        lines.push(SERVER_CAVEAT.into());
+        join(lines.iter().map(|text| safe::line(text)), "\n")
+    }
+}

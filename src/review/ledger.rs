@@ -1,0 +1,119 @@
+//! One review file. A save replays this process's edits on what the file holds by then, so no writer loses another's work.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use anyhow::{Result, bail};
+use serde_json::json;
+
+use super::Decision;
+use crate::file::{self, own};
+use crate::text::Text;
+
+const KIND: &str = "toolscope-review";
+
+/// By tool name, which keeps the file in a stable order; the empty name holds those about whole sources.
+type Decisions = BTreeMap<Text, Vec<Decision>>;
+
+#[derive(Clone, Debug, Default)]
+pub struct Edit {
+    pub remove: Vec<Decision>,
+    pub add: Vec<Decision>,
+}
+
+impl Edit {
+    pub fn reversed(self) -> Self {
+        Self { remove: self.add, add: self.remove }
+    }
+
+    fn apply(&self, decisions: &mut Decisions) {
+        for old in &self.remove {
+            decisions.entry(old.tool.clone().unwrap_or_default()).or_default().retain(|decision| decision != old);
+        }
+        for new in &self.add {
+            let about = decisions.entry(new.tool.clone().unwrap_or_default()).or_default();
+            if !about.contains(new) {
+                about.insert(about.partition_point(|decision| decision.time <= new.time), new.clone());
+            }
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Ledger {
+    /// `None` for a catalog that is no file.
+    pub path: Option<PathBuf>,
+    /// Why the file could not be read. It is then never written.
+    pub damage: Option<String>,
+    decisions: Decisions,
+    unsaved: Vec<Edit>,
+}
+
+fn parse(name: &str, text: &str) -> Result<Decisions> {
+    own::read(name, text, KIND, &["decisions"], |file| {
+        // Without this, `--review` pointed at some other JSON object would overwrite it.
+        file.required("kind", |_| Ok(()))?;
+        let mut decisions = Decisions::new();
+        Edit { remove: Vec::new(), add: file.each("decisions", &Decision::KEYS, Decision::read)? }
+            .apply(&mut decisions);
+        Ok(decisions)
+    })
+}
+
+impl Ledger {
+    pub fn open(path: Option<PathBuf>) -> Self {
+        let stored = path
+            .as_ref()
+            .filter(|path| path.exists())
+            .map(|path| parse(&path.display().to_string(), &file::read(path)?.text));
+        match stored.transpose() {
+            Ok(decisions) => Self { path, decisions: decisions.unwrap_or_default(), ..Self::default() },
+            Err(error) => Self { path, damage: Some(format!("{error:#}")), ..Self::default() },
+        }
+    }
+
+    pub fn all(&self) -> impl Iterator<Item = &Decision> {
+        self.decisions.values().flatten()
+    }
+
+    pub fn about(&self, tool: Option<&str>) -> &[Decision] {
+        self.decisions.get(tool.unwrap_or_default()).map_or(&[], Vec::as_slice)
+    }
+
+    /// Says why a decision could not be saved here, before anyone makes one.
+    pub fn check_writable(&self) -> Result<()> {
+        match (&self.path, &self.damage) {
+            (None, _) => bail!("the catalog is no file, so there is no place for a review file beside it"),
+            (_, Some(damage)) => bail!("{damage}; the file is left as it is"),
+            (Some(path), _) if !file::is_writable(path) => {
+                bail!("can't write {}: it or its folder is read-only or missing", path.display())
+            }
+            _ => Ok(()),
+        }
+    }
+
+    pub(super) fn edit(&mut self, edit: Edit, to_be_saved: bool) {
+        edit.apply(&mut self.decisions);
+        self.unsaved.extend(to_be_saved.then_some(edit));
+    }
+
+    pub fn has_unsaved(&self) -> bool {
+        !self.unsaved.is_empty()
+    }
+
+    /// Says whether the file held decisions that this process had not seen. On failure the edits stay, to be tried again.
+    pub(super) fn save(&mut self) -> Result<bool> {
+        let Some(path) = &self.path else { return self.check_writable().map(|()| false) };
+        let mut merged = Decisions::new();
+        file::update(path, |old| {
+            merged = old.map(|text| parse(&path.display().to_string(), text)).transpose()?.unwrap_or_default();
+            self.unsaved.iter().for_each(|edit| edit.apply(&mut merged));
+            let decisions: Vec<_> = merged.values().flatten().map(Decision::to_json).collect();
+            Ok(own::to_text(&json!({"kind": KIND, "version": own::VERSION, "decisions": decisions})))
+        })?;
+        let differs = !merged.values().flatten().eq(self.all());
+        (self.decisions, self.damage) = (merged, None);
+        self.unsaved.clear();
+        Ok(differs)
+    }
+}

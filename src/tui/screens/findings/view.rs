@@ -1,0 +1,100 @@
+use ratatui::layout::{Margin, Rect};
+
+use crate::report::pages::{audit, field, finding, severity_tone};
+use crate::text::rich::{Page, Tone, bar, line};
+use crate::tui::app::App;
+use crate::tui::canvas::{Canvas, row_of, take_left, take_top};
+use crate::tui::pane::Pane;
+use crate::workspace::Status;
+
+impl App {
+    pub(in crate::tui) fn draw_summary(&self, canvas: &mut Canvas, area: &mut Rect) {
+        let Some(queue) = self.workspace.queue_if_ready() else { return };
+        let (progress, totals) = (&queue.progress, audit::completeness(&queue.completeness));
+        let reviewed = format!("{} of {}", progress.decided(), progress.total());
+        let own = [
+            field("findings").then(audit::severities(progress)),
+            field("reviewed")
+                .good(bar(progress.decided(), progress.total(), 20).replace(' ', "·"))
+                .plain(format!(" {reviewed}")),
+            field("unchecked")
+                .plain(format!("{} with no evidence either way", queue.no_evidence))
+                .dim(" (looks:unknown)"),
+        ];
+        let (left, right) = match (area.width, area.height) {
+            (120.., 24..) => (own.to_vec(), totals),
+            (_, 30..) => ([&own[..], &totals].concat(), Vec::new()),
+            _ => (
+                vec![
+                    audit::severities(progress)
+                        .plain(format!("reviewed {reviewed}  "))
+                        .dim(format!("{} unchecked", queue.no_evidence)),
+                    totals[2].clone(),
+                ],
+                Vec::new(),
+            ),
+        };
+        let mut place = take_top(area, left.len()).inner(Margin::new(1, 0));
+        let width = usize::from(place.width) / if right.is_empty() { 1 } else { 2 };
+        for (column, page) in [(take_left(&mut place, width), left), (place, right)] {
+            page.iter().enumerate().for_each(|(n, text)| canvas.line(row_of(column, n), text));
+        }
+    }
+
+    pub(in crate::tui) fn draw_queue(&self, canvas: &mut Canvas, area: Rect) {
+        let (rows, workspace) = (&self.view.findings.rows, &self.workspace);
+        let mut inside =
+            canvas.frame(area, Some(Pane::Queue), line().strong("Findings").dim(format!(" {}", rows.len())));
+        let excuse = match workspace.queue_if_ready() {
+            None => vec![line().dim("Auditing…")],
+            Some(queue) if queue.order().is_empty() => {
+                vec![line().plain("No findings: the metadata holds no evidence against any label.")]
+            }
+            Some(_) if rows.is_empty() => self.view.search.excuse("finding"),
+            Some(_) => Page::new(),
+        };
+        if !excuse.is_empty() {
+            return canvas.text(inside.inner(Margin::new(1, 0)), &excuse);
+        }
+        let mut header = take_top(&mut inside, 1);
+        take_left(&mut header, 1);
+        let widths = [6, 0, 20, 7, 9];
+        canvas.cells(
+            header,
+            &Vec::from_iter(widths.into_iter().zip(["", "tool", "rule", "exposes", ""].map(|title| line().dim(title)))),
+        );
+        canvas.list(inside, Pane::Queue, rows.len(), |at| {
+            let item = &workspace.queue()[rows[at]];
+            let tone = |tone| if item.stands() { tone } else { Tone::Dim };
+            let status = match item.status {
+                Status::Open if item.stale => line().warn("stale"),
+                Status::Open if workspace.baseline.is_some() && workspace.is_new(item) => line().warn("new"),
+                Status::Open => line(),
+                status => line().toned(tone(Tone::Accent), status.name()),
+            };
+            let exposed = if item.exposed > 0 { format!("{:>7}", item.exposed) } else { String::new() };
+            let cells = [
+                line().toned(tone(severity_tone(item.severity)), item.severity.name()),
+                line().toned(tone(Tone::Plain), item.target().name(&workspace.catalog)),
+                line().dim(item.finding.rule.id),
+                line().toned(tone(Tone::Plain), exposed),
+                status,
+            ];
+            widths.into_iter().zip(cells).collect()
+        });
+    }
+
+    pub(in crate::tui) fn finding_page(&self) -> Page {
+        self.finding()
+            .map_or_else(|| vec![line().dim("No finding is selected.")], |item| finding::full(&self.workspace, item))
+    }
+
+    pub(in crate::tui) fn draw_finding(&self, canvas: &mut Canvas, area: Rect) {
+        let title = self.finding().map_or("Finding".into(), |item| {
+            let source = &self.workspace.catalog.sources[item.finding.source].name;
+            format!("{source}/{}", item.finding.tool.map_or("*", |id| &self.workspace.catalog[id].name))
+        });
+        let inside = canvas.frame(area, Some(Pane::Finding), line().strong(title));
+        canvas.page(inside, Pane::Finding, &self.finding_page());
+    }
+}

@@ -1,0 +1,70 @@
+//! Questions across principals: who can use these tools, and who gains or loses under a what-if.
+
+use std::cmp::Reverse;
+
+use rayon::prelude::*;
+
+use super::Workspace;
+use crate::access::{Mode, Setting, Subject};
+use crate::catalog::ToolId;
+
+/// What one principal is offered of some tools.
+pub struct Reach<'a> {
+    pub id: &'a str,
+    pub tools: Vec<ToolId>,
+    /// The modes in which at least one of them is offered.
+    pub modes: Vec<Mode>,
+}
+
+/// What differs between two viewpoints, most dangerous first.
+#[derive(Default)]
+pub struct Shift {
+    pub gained: Vec<ToolId>,
+    pub lost: Vec<ToolId>,
+}
+
+impl Shift {
+    pub fn is_empty(&self) -> bool {
+        self.gained.is_empty() && self.lost.is_empty()
+    }
+}
+
+impl Workspace {
+    /// The principals who are offered any of `tools` in any of `modes`.
+    pub fn who_can<'a>(&'a self, tools: &[ToolId], modes: &[Mode], setting: Setting) -> Vec<Reach<'a>> {
+        let reach = |subject: &'a Subject| {
+            let offers = |id: ToolId, mode: Mode| self.policy.offers(id, subject, Setting { mode, ..setting });
+            let tools: Vec<ToolId> =
+                tools.iter().copied().filter(|&id| modes.iter().any(|&mode| offers(id, mode))).collect();
+            let modes = modes.iter().copied().filter(|&mode| tools.iter().any(|&id| offers(id, mode))).collect();
+            (!tools.is_empty()).then(|| Reach { id: &subject.principal.id, tools, modes })
+        };
+        self.subjects.par_iter().filter_map(reach).collect()
+    }
+
+    /// What going from one principal or setting to another gains and loses.
+    pub fn shift(&self, from: (&Subject, Setting), to: (&Subject, Setting)) -> Shift {
+        self.shift_among(self.catalog.ids(), from, to)
+    }
+
+    pub fn shift_among(
+        &self,
+        tools: impl Iterator<Item = ToolId>,
+        from: (&Subject, Setting),
+        to: (&Subject, Setting),
+    ) -> Shift {
+        let mut shift = Shift::default();
+        for id in tools {
+            match (self.policy.offers(id, from.0, from.1), self.policy.offers(id, to.0, to.1)) {
+                (false, true) => shift.gained.push(id),
+                (true, false) => shift.lost.push(id),
+                _ => {}
+            }
+        }
+        for tools in [&mut shift.gained, &mut shift.lost] {
+            tools
+                .sort_by_cached_key(|&id| Reverse(self.policy.effect(id, Setting { reviewed: true, ..to.1 }).danger()));
+        }
+        shift
+    }
+}
