@@ -7,6 +7,7 @@
 mod description;
 mod name;
 mod schema;
+mod sentence;
 mod token;
 mod vocabulary;
 
@@ -61,6 +62,8 @@ impl fmt::Display for Place<'_> {
 pub enum Weight {
     /// Counts this much in the contest over the main verb.
     Main(u8),
+    /// Tips that contest, but proves nothing on its own.
+    Leaning(u8),
     Further(Confidence),
 }
 
@@ -87,6 +90,8 @@ pub struct Inference<'t> {
     pub clues: Vec<Clue<'t>>,
     /// The parameter through which the caller decides what happens.
     pub open_ended: Option<Clue<'t>>,
+    /// The most dangerous effect that the name or an action states beyond doubt.
+    pub plain: Option<Effect>,
     /// Each value of an action selector, with its effect where that can be told.
     pub actions: Vec<(&'t str, Option<Effect>)>,
 }
@@ -99,8 +104,9 @@ impl Inference<'_> {
 
 pub fn infer<'t>(tool: &'t Tool, vocabulary: &Vocabulary, prefixes: &Prefixes) -> Inference<'t> {
     let mut inference = Inference::default();
-    let lead = description::lead(vocabulary, &tool.description, &mut inference.clues);
+    let lead = description::lead(vocabulary, tool, &mut inference.clues);
     let name = name::read(vocabulary, prefixes, &tool.name, lead.as_ref(), &mut inference.clues);
+    inference.plain = name.plain_effect();
     schema::read(vocabulary, tool, &name, lead.as_ref(), &mut inference);
     metadata(vocabulary, tool, &mut inference.clues);
     inference.verdict = weigh(&inference.clues);
@@ -108,6 +114,10 @@ pub fn infer<'t>(tool: &'t Tool, vocabulary: &Vocabulary, prefixes: &Prefixes) -
     if !matches!(inference.verdict, Some((effect, Confidence::High)) if effect != Effect::None) {
         description::remarks(vocabulary, tool, &mut inference.clues);
         inference.verdict = weigh(&inference.clues);
+    }
+    // One that changes things in whatever way the caller writes can do anything.
+    if let (Some((effect, _)), Some(_)) = (&mut inference.verdict, &inference.open_ended) && *effect != Effect::None {
+        *effect = Effect::Execute;
     }
     inference
 }
@@ -146,31 +156,25 @@ fn metadata<'t>(vocabulary: &Vocabulary, tool: &'t Tool, clues: &mut Vec<Clue<'t
 }
 
 fn weigh(clues: &[Clue]) -> Option<(Effect, Confidence)> {
-    let (mut changes, mut reads) = (0u8, 0u8);
-    let (mut strongest, mut further) = ((0, Effect::Write), None);
-    for clue in clues {
-        match clue.weight {
-            Weight::Main(weight) if clue.supports == Effect::None => reads = reads.saturating_add(weight),
-            Weight::Main(weight) => {
-                changes = changes.saturating_add(weight);
-                // The name is read last, and wins a tie.
-                strongest = if weight >= strongest.0 { (weight, clue.supports) } else { strongest };
-            }
-            Weight::Further(sure) => {
-                let (effect, confidence) = further.unwrap_or((clue.supports, sure));
-                further = Some((effect.max(clue.supports), confidence.max(sure)));
-            }
-        }
-    }
+    let total = |reads: bool, leaning_too: bool| {
+        let weights = clues.iter().filter(|clue| (clue.supports == Effect::None) == reads).map(|clue| match clue.weight {
+            Weight::Main(weight) => weight,
+            Weight::Leaning(weight) if leaning_too => weight,
+            _ => 0,
+        });
+        weights.fold(0u8, u8::saturating_add)
+    };
     let confidence = |margin, high| match margin {
         _ if margin >= high => Confidence::High,
         POSSIBLE.. => Confidence::Medium,
         _ => Confidence::Low,
     };
-    let main = (changes > reads).then(|| (strongest.1, confidence(changes - reads, CLEAR)));
-    match (main, further) {
-        (Some(main), Some(further)) => Some((main.0.max(further.0), main.1.max(further.1))),
-        (None, None) => (reads > 0).then(|| (Effect::None, confidence(reads - changes, CLEAR + HINT))),
-        _ => main.or(further),
-    }
+    let (changes, reads) = (total(false, true), total(true, true));
+    // The name is read last, and so wins a tie.
+    let verbs = clues.iter().filter_map(|clue| if let Weight::Main(weight) = clue.weight { Some((weight, clue.supports)) } else { None });
+    let strongest = verbs.filter(|(_, effect)| *effect != Effect::None).max_by_key(|(weight, _)| *weight);
+    let main = strongest.filter(|_| changes > reads).map(|(_, effect)| (effect, confidence(changes - reads, CLEAR)));
+    let further = clues.iter().filter_map(|clue| if let Weight::Further(sure) = clue.weight { Some((clue.supports, sure)) } else { None });
+    let worst = main.into_iter().chain(further).reduce(|a, b| (a.0.max(b.0), a.1.max(b.1)));
+    worst.or((reads > 0).then(|| (Effect::None, confidence(total(true, false).saturating_sub(changes), CLEAR + HINT))))
 }

@@ -78,100 +78,90 @@ pub struct Name<'t> {
     pub verb: Option<(usize, Verb)>,
 }
 
+/// The words that could be a name's verb, up to its first preposition.
+fn candidates(vocabulary: &Vocabulary, words: &[Token], start: usize, lead: Option<&Lead>) -> Vec<(usize, Verb)> {
+    let is_described = |word| lead.is_some_and(|lead| lead.repeats(word) && lead.effect.is_some());
+    let candidate = |at: usize| {
+        let word = &words[at];
+        let verb = base_verb(word).or_else(|| derived_verb(vocabulary, word).filter(|_| !word.text.ends_with('s')))?;
+        let has_case = !verb.needs_case || is_described(word) || (at == start && words.len() <= at + 3 || !verb.noun_like) && words.iter().any(|word| word.is(Role::Case)) && !words[words.len() - 1].is(Role::View);
+        // In `generate_feedback_link`, what follows the first word is its object.
+        let is_object = at > start && verb.noun_like && words[start].is(Role::Rendering) && words[start].is(Role::Neutral) && !is_described(word);
+        (has_case && !is_object && (!verb.comes_last || !word.text.is_ascii())).then_some((at, verb))
+    };
+    (start..words.len()).take_while(|&at| at == start || !words[at].is(Role::Preposition) && !words[at].says("to")).filter_map(candidate).collect()
+}
+
 impl<'t> Name<'t> {
     /// Also reads the value of an action selector, for which there is no description to ask.
     pub fn parse(vocabulary: &Vocabulary, text: &'t str, lead: Option<&Lead>) -> Self {
         let words = tokens(vocabulary, text, MAX_WORDS);
-        let is_modifier = |word: &&Token| word.is(Role::Filler) && word.entry.verb.is_none();
-        let start = words.iter().take_while(is_modifier).count();
-        let verbs: Vec<(usize, Verb)> = (start..words.len())
-            .take_while(|&at| at == start || !words[at].is(Role::Preposition))
-            .filter_map(|at| {
-                let derived = || derived_verb(vocabulary, &words[at]).filter(|_| !words[at].text.ends_with('s'));
-                Some((
-                    at,
-                    base_verb(&words[at])
-                        .or_else(derived)
-                        .filter(|verb| !verb.comes_last || !words[at].text.is_ascii())?,
-                ))
-            })
-            .collect();
-        let described_as_read = lead.is_some_and(|lead| lead.effect == Some(Effect::None));
+        let start = words.iter().take_while(|word| word.is(Role::Filler) && word.entry.verb.is_none()).count();
+        let verbs = candidates(vocabulary, &words, start, lead);
+        let described = lead.and_then(|lead| lead.effect);
         let clear = verbs.iter().find(|(_, verb)| !verb.noun_like);
         let echoed = verbs.iter().find(|(at, _)| lead.is_some_and(|lead| lead.repeats(&words[*at])));
-        let (first, last) =
-            (verbs.first().filter(|(at, _)| *at == start), verbs.last().filter(|(at, _)| at + 1 == words.len()));
+        let (first, last) = (verbs.first().filter(|(at, _)| *at == start), verbs.last().filter(|(at, _)| at + 1 == words.len()));
         let reads = |found: &&(usize, Verb)| found.1.effect == Effect::None;
         let chosen = match first {
             Some((_, verb)) if !verb.noun_like => first,
-            // `list_delete_markers` reads and `list_item_delete` doesn't; only the description can tell.
+            // `list_delete_markers` reads and `list_item_delete` doesn't; the description tells best.
             Some((_, verb)) if verb.effect == Effect::None => {
-                let later =
-                    clear.filter(|(at, _)| lead.is_some() && !described_as_read || *at > start + 1 && last == clear);
-                echoed.or(later.filter(|_| !described_as_read)).or(first)
+                let later = clear.filter(|(at, _)| described.map_or(*at > start + 1 && last == clear, |effect| effect != Effect::None));
+                echoed.or(later).or(first)
             }
-            _ => clear
-                .or(echoed)
-                .or(last.filter(reads))
-                .or(first)
-                .or(verbs.iter().find(reads))
-                .or(last)
-                .or(verbs.first()),
+            _ => clear.or(echoed).or(last.filter(reads)).or(first).or(verbs.iter().find(reads)).or(last).or(verbs.first()),
         };
-        let verb = chosen.map(|&(at, verb)| (at, Verb { noun_like: verb.noun_like && chosen != echoed, ..verb }));
+        let verb = chosen.map(|&(at, verb)| match chosen == echoed {
+            // The description gives the same verb its object: "builds context", "exports citations".
+            true if described == Some(Effect::None) && (verb.effect != Effect::Write || !words[at].is(Role::Lasting)) => (at, Verb { effect: Effect::None, ..verb }),
+            true => (at, Verb { noun_like: false, ..verb }),
+            false => (at, verb),
+        });
         Self { words, verb }
     }
 
     /// The effect of the verb, which for `run_query` is that of its object.
     pub fn effect(&self) -> Option<Effect> {
         let (at, verb) = self.verb?;
-        let reading = verb.light
-            && verb.effect == Effect::Execute
-            && self.words[at + 1..].last().is_some_and(|word| word.is(Role::Reading));
-        let searching = verb.light
-            && self.words.get(at + 1).is_some_and(|word| word.says("search"))
-            && !self.words[at].says("create");
-        Some(if reading || searching { Effect::None } else { verb.effect })
+        let object = &self.words[at + 1..];
+        let reading = verb.effect == Effect::Execute && object.last().is_some_and(|word| word.is(Role::Reading));
+        let searching = object.first().is_some_and(|word| word.says("search")) && !self.words[at].is(Role::Lasting);
+        Some(if verb.light && (reading || searching) { Effect::None } else { verb.effect })
+    }
+
+    /// The effect of a verb that could be nothing else, whatever its object.
+    pub fn plain_effect(&self) -> Option<Effect> {
+        base_verb(&self.words[self.verb?.0]).filter(|verb| !verb.noun_like && !verb.light).and(self.effect())
     }
 
     /// Verbs that change something, joined on with `and` or `or`.
     pub fn further_verbs(&self) -> impl Iterator<Item = (&Token<'t>, Effect)> {
         self.words.windows(3).filter(|three| three[1].is(Role::Conjunction)).filter_map(|three| {
-            let verb = base_verb(&three[2]).filter(|verb| !verb.noun_like || base_verb(&three[0]).is_some())?;
+            let verb = base_verb(&three[2]).filter(|verb| !verb.needs_case && (!verb.noun_like || base_verb(&three[0]).is_some()))?;
             (verb.effect != Effect::None).then_some((&three[2], verb.effect))
         })
     }
 }
 
-pub fn read<'t>(
-    vocabulary: &Vocabulary,
-    prefixes: &Prefixes,
-    name: &'t str,
-    lead: Option<&Lead>,
-    clues: &mut Vec<Clue<'t>>,
-) -> Name<'t> {
+pub fn read<'t>(vocabulary: &Vocabulary, prefixes: &Prefixes, name: &'t str, lead: Option<&Lead>, clues: &mut Vec<Clue<'t>>) -> Name<'t> {
     let name = Name::parse(vocabulary, prefixes.strip(name, true), lead);
-    let mut clue = |word: &Token<'t>, supports, weight, why| {
-        clues.push(Clue { place: Place::Name, quote: word.text, supports, weight, why })
-    };
+    let mut clue = |word: &Token<'t>, supports, weight, why| clues.push(Clue { place: Place::Name, quote: word.text, supports, weight, why });
     let described_as_read = lead.is_some_and(|lead| lead.effect == Some(Effect::None));
-    let mut leads = false;
     if let Some(((at, verb), effect)) = name.verb.zip(name.effect()) {
-        leads = at == 0 || !verb.noun_like;
         let weight = match effect {
             Effect::None if verb.light => HINT,
-            Effect::None if leads => READING_NAME,
+            Effect::None if at == 0 || !verb.noun_like => READING_NAME,
             Effect::None => POSSIBLE,
-            _ if verb.light && described_as_read => LIKELY,
+            _ if verb.light && described_as_read && !name.words[at].is(Role::Lasting) => LIKELY,
             _ if !verb.noun_like => CLEAR,
             _ if at == 0 || at + 1 == name.words.len() => LIKELY,
             _ => POSSIBLE,
         };
         clue(&name.words[at], effect, Weight::Main(weight), "the verb of its name");
     }
-    if let Some(last) = name.words.last().filter(|word| word.is(Role::View) && name.effect() != Some(Effect::None))
-        && (!leads || described_as_read)
-    {
+    let is_doubtful = name.verb.is_none_or(|(_, verb)| verb.noun_like) || described_as_read;
+    if let Some(last) = name.words.last().filter(|word| word.is(Role::View) && is_doubtful && name.effect() != Some(Effect::None)) {
         clue(last, Effect::None, Weight::Main(POSSIBLE), "names something to look at");
     }
     for (word, effect) in name.further_verbs() {

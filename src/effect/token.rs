@@ -54,6 +54,11 @@ impl Token<'_> {
         self.text.eq_ignore_ascii_case(word)
     }
 
+    /// Whether it is some form of an English word.
+    pub fn stems_from(&self, stem: &str) -> bool {
+        self.text.get(..stem.len()).is_some_and(|start| start.eq_ignore_ascii_case(stem))
+    }
+
     pub fn says_any(&self, words: &[&str]) -> bool {
         words.iter().any(|word| self.says(word))
     }

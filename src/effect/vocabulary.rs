@@ -4,6 +4,7 @@ use anyhow::{Result, bail};
 use rustc_hash::FxHashMap;
 
 use crate::catalog::Effect;
+use crate::file::json::is_key;
 use crate::text::sections::{self, Item};
 use crate::text::{folded_words, hint_nearest};
 
@@ -21,83 +22,41 @@ pub struct Verb {
     pub noun_like: bool,
     /// Does what its object says: `run`.
     pub light: bool,
+    /// Changes something only if its object is a case: `resolve` an incident, but not a host name.
+    pub needs_case: bool,
     /// Of a language that puts verbs last.
     pub comes_last: bool,
     pub conjugated: bool,
 }
 
-/// What else a word can be. `vocabulary/en.txt` explains each under its heading.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Role {
-    Neutral,
-    Filler,
-    Determiner,
-    Pronoun,
-    Conjunction,
-    Preposition,
-    Aside,
-    Relative,
-    Reading,
-    Result,
-    View,
-    Selector,
-    Narrowing,
-    Switch,
-    Precaution,
-    Output,
-    Place,
-    Saving,
-    Program,
-    MaybeProgram,
-    Language,
-    Examining,
-    Changed,
-    Denial,
-    WriteGrant,
-    Auxiliary,
+macro_rules! roles {
+    ($($role:ident)*) => {
+        /// What else a word can be. `vocabulary/en.txt` explains each under its heading.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub enum Role { $($role),* }
+
+        const ROLES: &[&str] = &[$(stringify!($role)),*];
+    };
 }
 
-/// The headings of the roles, in their order.
-const ROLES: [&str; 26] = [
-    "neutral",
-    "filler",
-    "determiner",
-    "pronoun",
-    "conjunction",
-    "preposition",
-    "aside",
-    "relative",
-    "reading",
-    "result",
-    "view",
-    "selector",
-    "narrowing",
-    "switch",
-    "precaution",
-    "output",
-    "place",
-    "saving",
-    "program",
-    "maybe-program",
-    "language",
-    "examining",
-    "changed",
-    "denial",
-    "write-grant",
-    "auxiliary",
-];
+roles! {
+    Neutral Noun Filler Determiner Pronoun Conjunction Preposition Aside Relative Question Attribute Reading
+    Result View Case Lasting Rendering Destination Selector Manner Narrowing Hypothetical Switch Showing Shaping
+    Precaution Payload Paging Output Input Place Saving Program MaybeProgram Language Examining Callee
+    Arguments Address Changed Gone Stress Consequence Condition Setting Denial WriteGrant Auxiliary
+}
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Entry {
     pub verb: Option<Verb>,
-    roles: u32,
+    roles: u64,
     /// Some longer entry starts with these words.
     pub starts_phrase: bool,
 }
 
 impl Entry {
     pub fn is(self, role: Role) -> bool {
-        self.roles & 1 << role as u32 != 0
+        self.roles & 1 << role as u64 != 0
     }
 
     pub fn is_known(self) -> bool {
@@ -136,10 +95,10 @@ impl Vocabulary {
                 (Item::Heading("verb-last"), _) => comes_last = true,
                 (Item::Heading("ending"), _) => section = Some(Section::Endings),
                 (Item::Heading(heading), _) => {
-                    let role = ROLES.iter().position(|role| *role == heading).map(Section::Role);
+                    let role = ROLES.iter().position(|role| is_key(heading, role)).map(Section::Role);
                     section = role.or(Effect::parse(heading).ok().map(Section::Verbs));
                     if section.is_none() {
-                        let known = Effect::ALL.map(Effect::intent_name).into_iter().chain(ROLES);
+                        let known = Effect::ALL.map(Effect::intent_name);
                         bail!("{name}:{line}: unknown section `[{heading}]`{}", hint_nearest(heading, known));
                     }
                 }
@@ -164,7 +123,7 @@ impl Vocabulary {
             Section::Verbs(effect) => {
                 let (noun_like, light, conjugated) = (word.contains('~'), word.contains('?'), word.contains('!'));
                 self.entries.entry(key.into()).or_default().verb =
-                    Some(Verb { effect, noun_like, light, comes_last, conjugated });
+                    Some(Verb { effect, noun_like, light, needs_case: word.contains('^'), comes_last, conjugated });
             }
         }
     }

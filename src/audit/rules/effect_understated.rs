@@ -1,7 +1,6 @@
 use super::Rule;
 use crate::audit::{Case, Exposure, Finding, Severity};
 use crate::catalog::{Declared, Effect};
-use crate::effect::{Confidence, Place};
 
 pub static RULE: Rule = Rule {
     id: "effect-understated",
@@ -16,8 +15,7 @@ fn check(case: &Case) -> Option<Finding> {
     let (effect, confidence) = case.inference.verdict.filter(|(effect, _)| *effect != Effect::None)?;
     let (declared, clues) = (case.tool.declared, &case.inference.clues);
     // Between two kinds of change, only the name or an action is evidence enough: a write may "remove" a label.
-    let is_plain = confidence == Confidence::High
-        && clues.iter().any(|clue| clue.supports == effect && clue.place != Place::Description);
+    let is_plain = case.inference.plain == Some(effect);
     let (severity, exposure, label) = match declared {
         Declared::READ_ONLY => {
             let severity = [Severity::Low, Severity::Medium, Severity::High][confidence as usize];

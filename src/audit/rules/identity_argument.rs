@@ -1,6 +1,6 @@
 use super::Rule;
 use crate::audit::{Case, Exposure, Finding, Severity, Survey};
-use crate::catalog::{Declared, Kind, Param, Tool};
+use crate::catalog::{Declared, Param, Tool};
 use crate::effect::Confidence;
 use crate::text::{head, some_of};
 
@@ -22,6 +22,11 @@ enum Claim {
     Tenant,
     Approval,
     Confirmation,
+}
+
+fn is_about_users(tool: &Tool) -> bool {
+    let text = format!("{} {}", tool.name, head(&tool.description, 200)).to_lowercase();
+    ["user", "member", "account", "assign", "person", "people", "profile", "کاربر"].iter().any(|word| text.contains(word))
 }
 
 fn claim(tool: &Tool, param: &Param) -> Option<Claim> {
@@ -52,9 +57,9 @@ fn claim(tool: &Tool, param: &Param) -> Option<Claim> {
         "actinguser" | "actas" | "actingas" | "asuser" | "onbehalfof" | "impersonate" | "impersonateuser" | "runas"
         | "sudo" | "currentuser" | "callinguser" | "requestinguser" | "authenticateduser" | "sessionuser"
         | "callerrole" | "performedby" => Claim::Actor,
-        "actor" | "caller" | "principal" | "requester" | "isadmin" if !narrows() && param.kind != Kind::Number => {
-            Claim::Actor
-        }
+        "actor" | "caller" | "principal" | "requester" | "isadmin" if param.description.is_empty() || acts() => Claim::Actor,
+        // Where a tool is about users, `user_id` says whom it is done to.
+        "user" if name != "user" && param.description.is_empty() && !is_about_users(tool) => Claim::Actor,
         "user" | "username" | "useremail" | "userrole" | "subject" | "account"
             if is_own_scope && name != "subject" || acts() =>
         {
@@ -63,7 +68,7 @@ fn claim(tool: &Tool, param: &Param) -> Option<Claim> {
         "approved" | "isapproved" | "userapproved" | "humanapproved" | "preapproved" | "approvedby" | "approval"
         | "hasapproval" | "skipapproval" | "bypassapproval" | "autoapprove" | "authorized" | "isauthorized"
         | "userconfirmed" | "userconsent" | "skipconfirmation"
-            if !narrows() =>
+            if !narrows() && !says(&["email"]) =>
         {
             Claim::Approval
         }

@@ -32,12 +32,17 @@ fn meaning(name: &str) -> String {
     meaning
 }
 
+/// A deprecated tool is meant to resemble its successor.
+fn is_retired(tool: &Tool) -> bool {
+    tool.deprecated || words(&tool.description).next().is_some_and(|word| word.text.eq_ignore_ascii_case("deprecated"))
+}
+
 fn check(survey: &Survey) -> Vec<Finding> {
     let (mut by_description, mut by_name) = (FxHashMap::default(), FxHashMap::default());
     by_description.reserve(survey.tools.len());
     by_name.reserve(survey.tools.len());
     let mut findings = Vec::new();
-    for (id, tool) in survey.each().filter(|(_, tool)| !tool.deprecated) {
+    for (id, tool) in survey.each().filter(|(_, tool)| !is_retired(tool)) {
         let marks = (&tool.capability, &tool.examples);
         let is_other = |first: &&Tool| first.name != tool.name;
         let described = quality::description_length(tool) >= 16;
