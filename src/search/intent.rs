@@ -53,6 +53,7 @@ struct Words {
     before_noun: FxHashSet<String>,
     after_participle: FxHashSet<String>,
     stop: FxHashSet<String>,
+    common: FxHashSet<String>,
 }
 
 static WORDS: LazyLock<Words> = LazyLock::new(|| {
@@ -74,6 +75,7 @@ static WORDS: LazyLock<Words> = LazyLock::new(|| {
                     "before-noun" => all.before_noun.extend([key]),
                     "after-participle" => all.after_participle.extend([key]),
                     "stop" => all.stop.extend([key]),
+                    "common" => all.common.extend([key]),
                     _ => all.verbs.extend(acts.iter().find(|(name, _)| *name == section).map(|(_, act)| (key, *act))),
                 }
             }
@@ -84,6 +86,10 @@ static WORDS: LazyLock<Words> = LazyLock::new(|| {
 
 pub fn is_stop_word(folded: &str) -> bool {
     WORDS.stop.contains(folded)
+}
+
+pub fn is_common(folded: &str) -> bool {
+    WORDS.common.contains(folded)
 }
 
 pub fn act_of_word(folded: &str) -> Option<Act> {
