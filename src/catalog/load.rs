@@ -1,5 +1,6 @@
 //! From files, folders and standard input to one catalog. A broken file or tool hides no other.
 
+use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -22,7 +23,7 @@ pub enum Input {
     Path(PathBuf),
     Embedded {
         name: &'static str,
-        text: &'static str,
+        text: Cow<'static, str>,
     },
 }
 

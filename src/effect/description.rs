@@ -38,19 +38,28 @@ pub fn lead<'t>(vocabulary: &Vocabulary, tool: &'t Tool, clues: &mut Vec<Clue<'t
     let says_something = |(text, sentence): &(&str, Sentence)| {
         let words = &sentence.words;
         let is_heading = text.starts_with('#') || text.trim_end_matches('*').ends_with(':') && words.len() <= 3;
-        let is_notice = words.first().is_some_and(|word| word.says("deprecated"));
-        !is_heading && !is_notice && !words.iter().all(|word| word.is(Role::Filler) || word.in_brackets || word.text < ":")
+        let is_notice = words.first().is_some_and(|word| word.says("deprecated") || word.says("never"))
+            || words.get(1).is_some_and(|word| word.says("not") || word.says("t"));
+        !is_heading
+            && !is_notice
+            && !words.iter().all(|word| word.is(Role::Filler) || word.in_brackets || word.text < ":")
     };
     let opening = sentences(head(&tool.description, MAX_BYTES)).take(OPENING_SENTENCES);
-    let (text, sentence) = opening.map(|text| (text, Sentence::new(vocabulary, text, MAX_WORDS))).find(says_something)?;
-    let is_question = sentence.words[0].is(Role::Question) && !sentence.words[0].is(Role::Filler) && sentence.words[0].verb().is_none()
+    let (text, sentence) =
+        opening.map(|text| (text, Sentence::new(vocabulary, text, MAX_WORDS))).find(says_something)?;
+    let is_question = sentence.words[0].is(Role::Question)
+        && !sentence.words[0].is(Role::Filler)
+        && sentence.words[0].verb().is_none()
         || tool.description[crate::file::json::span_in(&tool.description, text).end..].starts_with('?');
     let main = sentence.main_verb(vocabulary).filter(|_| !is_question);
-    let MainVerb { at, verb, sure } = main.unwrap_or(MainVerb { at: sentence.opening(0).unwrap_or(0), verb: None, sure: false });
+    let MainVerb { at, verb, sure } =
+        main.unwrap_or(MainVerb { at: sentence.opening(0).unwrap_or(0), verb: None, sure: false });
     let word = &sentence.words[at];
     // MCP's "read-only" is true of a tool that hands data back in another format.
-    let only_formats = word.stems_from("export") && tool.labels.side_effect.is_none() && !sentence.has(Role::Destination);
-    let mut effect = verb.and_then(|verb| sentence.effect(at, verb)).map(|effect| if only_formats { Effect::None } else { effect });
+    let only_formats =
+        word.stems_from("export") && tool.labels.side_effect.is_none() && !sentence.has(Role::Destination);
+    let mut effect =
+        verb.and_then(|verb| sentence.effect(at, verb)).map(|effect| if only_formats { Effect::None } else { effect });
     let mut note = |supports, weight, why| clues.push(clue(sentence.quote(at), supports, weight, why));
     match (effect, verb) {
         (Some(effect), Some(verb)) => {
@@ -63,28 +72,49 @@ pub fn lead<'t>(vocabulary: &Vocabulary, tool: &'t Tool, clues: &mut Vec<Clue<'t
             };
             note(effect, Weight::Main(weight), "what it says that it does");
         }
+        (None, Some(verb))
+            if verb.needs_case && sentence.words[at..].iter().any(|word| word.says("to") || word.says("into")) =>
+        {
+            note(Effect::None, Weight::Leaning(POSSIBLE), "it turns one thing into another");
+        }
         _ if main.is_some() || !text.is_ascii() && !word.text.is_ascii() => {}
-        _ if !is_question && !word.base.is_known() && word.form == Form::Base && (sentence.next_is(at, Role::Determiner) || sentence.is_undone(at)) => {
+        _ if !is_question && !word.base.is_known() && word.form == Form::Base && sentence.takes_object(at) => {
             effect = Some(Effect::Write);
             note(Effect::Write, Weight::Main(POSSIBLE), "an unknown verb; reads use few verbs");
         }
-        _ if is_question || describes_answer(&sentence) => note(Effect::None, Weight::Leaning(LIKELY), "it describes an answer, not an act"),
+        _ if is_question || describes_answer(&sentence) => {
+            note(Effect::None, Weight::Leaning(LIKELY), "it describes an answer, not an act")
+        }
         _ => {}
     }
     if word.base.is(Role::Rendering) && sentence.reaches_disk(at) && !sentence.has(Role::Input) {
         note(Effect::Write, Weight::Further(Confidence::Medium), "it writes a file");
     }
-    for (at, effect) in sentence.joined_verbs(at, effect.is_none() || !sure && effect != Some(Effect::None)).into_iter().filter(|_| !is_question) {
-        clues.push(clue(sentence.quote(at), effect, Weight::Further(Confidence::Medium), "something else that it does"));
+    for (at, effect) in sentence
+        .joined_verbs(at, effect.is_none() || !sure && effect != Some(Effect::None))
+        .into_iter()
+        .filter(|_| !is_question)
+    {
+        clues.push(clue(
+            sentence.quote(at),
+            effect,
+            Weight::Further(Confidence::Medium),
+            "something else that it does",
+        ));
     }
     Some(Lead { word: word.clone(), effect, sure, names_language: sentence.has(Role::Language) })
 }
 
 /// A noun phrase in English, as its little words show, that doesn't call the tool a "tool for" something.
 fn describes_answer(sentence: &Sentence) -> bool {
-    let is_grammar = |word: &Token| word.is(Role::Preposition) || word.is(Role::Determiner) || word.is(Role::Conjunction);
+    let is_grammar =
+        |word: &Token| word.is(Role::Preposition) || word.is(Role::Determiner) || word.is(Role::Conjunction);
     let words = &sentence.words;
-    let names_purpose = words.windows(2).any(|pair| pair[0].says_any(&["to", "for"]) && pair[1].form != Form::ThirdPerson && pair[1].mutating_verb().is_some_and(|verb| !verb.noun_like));
+    let names_purpose = words.windows(2).any(|pair| {
+        pair[0].says_any(&["to", "for"])
+            && pair[1].form != Form::ThirdPerson
+            && pair[1].mutating_verb().is_some_and(|verb| !verb.noun_like)
+    });
     words.iter().any(is_grammar) && !names_purpose && !words[0].says("use")
 }
 
@@ -106,7 +136,9 @@ pub fn remarks<'t>(vocabulary: &Vocabulary, tool: &'t Tool, clues: &mut Vec<Clue
         for (at, effect) in admissions(&sentence, n == 0).into_iter().chain(passive_change(&sentence)) {
             clues.push(clue(sentence.quote(at), effect, further, "a side effect that it admits"));
         }
-        if let Some(at) = shows_without_arguments(&sentence).filter(|_| tool.top_params().any(|param| param.kind != Kind::Object)) {
+        if let Some(at) =
+            shows_without_arguments(&sentence).filter(|_| tool.top_params().any(|param| param.kind != Kind::Object))
+        {
             clues.push(clue(sentence.quote(at), Effect::Write, further, "only reads when given nothing to set"));
         }
         let reads = |&at: &usize| sentence.words[at].verb().is_some_and(|verb| verb.effect == Effect::None);
@@ -119,13 +151,17 @@ pub fn remarks<'t>(vocabulary: &Vocabulary, tool: &'t Tool, clues: &mut Vec<Clue
 /// "Also marks them as read", "This will delete the draft".
 fn admissions(sentence: &Sentence, is_first: bool) -> Vec<(usize, Effect)> {
     let words = &sentence.words;
-    let after_clause = (1..words.len()).filter(|&at| words[at].gap == Gap::Colon || words[at].gap == Gap::Comma && words[0].is(Role::Relative));
-    let is_subject = |&at: &usize| words[at].says_any(&["it", "this"]) && !words[..at].iter().any(|word| word.is(Role::Aside));
-    let starts = [0].into_iter().filter(|_| !is_first).chain(after_clause.take(1)).chain((1..words.len()).filter(is_subject));
+    let after_clause = (1..words.len())
+        .filter(|&at| words[at].gap == Gap::Colon || words[at].gap == Gap::Comma && words[0].is(Role::Relative));
+    let is_subject =
+        |&at: &usize| words[at].says_any(&["it", "this"]) && !words[..at].iter().any(|word| word.is(Role::Aside));
+    let starts =
+        [0].into_iter().filter(|_| !is_first).chain(after_clause.take(1)).chain((1..words.len()).filter(is_subject));
     let mut found = Vec::new();
     for at in starts.filter_map(|from| sentence.opening(from)) {
         let Some(verb) = words[at].verb() else { continue };
-        let modal = words[..at].iter().rev().take(2).any(|word| word.says_any(&["will", "may"])) && !words[..at].iter().any(|word| word.says("you"));
+        let modal = words[..at].iter().rev().take(2).any(|word| word.says_any(&["will", "may"]))
+            && !words[..at].iter().any(|word| word.says("you"));
         if words[at].form == Form::ThirdPerson || modal {
             let plain = !verb.noun_like || sentence.next_is(at, Role::Determiner);
             found.extend(sentence.change(at).filter(|_| plain).map(|effect| (at, effect)));
@@ -134,7 +170,11 @@ fn admissions(sentence: &Sentence, is_first: bool) -> Vec<(usize, Effect)> {
     }
     // A search "adds a filter" or "sets a default", so those count only where they are stressed.
     let is_stressed = |at: usize| words[..at].iter().any(|word| word.is(Role::Stress) || word.says("effect"));
-    found.retain(|&(at, _)| !words[at].text.is_ascii() || words[at].base.is(Role::Lasting) && (is_stressed(at) || !["add", "set", "remove"].iter().any(|verb| words[at].stems_from(verb))));
+    found.retain(|&(at, _)| {
+        !words[at].text.is_ascii()
+            || words[at].base.is(Role::Lasting)
+                && (is_stressed(at) || !["add", "set", "remove"].iter().any(|verb| words[at].stems_from(verb)))
+    });
     found.dedup();
     found
 }
@@ -142,15 +182,20 @@ fn admissions(sentence: &Sentence, is_first: bool) -> Vec<(usize, Effect)> {
 /// "Returned messages are marked as read", "a new one is created if none exists".
 fn passive_change(sentence: &Sentence) -> Option<(usize, Effect)> {
     let words = &sentence.words;
-    let at = (1..words.len()).find(|&at| words[at].is(Role::Changed) && !words[at].in_brackets && words[at.saturating_sub(2)..at].iter().any(|word| word.says_any(&["is", "are", "be", "gets"])))?;
+    let at = (1..words.len()).find(|&at| {
+        words[at].is(Role::Changed)
+            && !words[at].in_brackets
+            && words[at.saturating_sub(2)..at].iter().any(|word| word.says_any(&["is", "are", "be", "gets"]))
+    })?;
     let clause_start = (1..at).rfind(|&at| matches!(words[at].gap, Gap::Comma | Gap::Colon)).unwrap_or(0);
     let (clause, after) = (&words[clause_start..at], &words[at + 1..]);
     // "After 30 days" is the system's doing, and "by the owner" someone else's.
     let is_other_doing = clause.iter().any(|word| word.is(Role::Aside) || word.is(Role::Relative))
         || after.iter().take(2).any(|word| word.says("by"))
         || after.iter().take(4).any(|word| word.text < ":");
-    let stressed = clause.iter().rev().take(3).any(|word| word.is(Role::Stress));
-    let has_consequence = after.iter().take(5).any(|word| word.is(Role::Consequence)) || words[at].says_any(&["emailed", "texted", "notified"]);
+    let stressed = clause.iter().rev().take(3).chain(clause.first()).any(|word| word.is(Role::Stress));
+    let has_consequence = after.iter().take(5).any(|word| word.is(Role::Consequence))
+        || words[at].says_any(&["emailed", "texted", "notified"]);
     let effect = if words[at].is(Role::Gone) { Effect::Delete } else { Effect::Write };
     (!is_other_doing && (stressed || has_consequence)).then_some((at, effect))
 }
@@ -163,7 +208,8 @@ fn shows_without_arguments(sentence: &Sentence) -> Option<usize> {
         pair[0].says_any(&["no", "without"]) && (pair[1].is(Role::Arguments) || pair[1].is(Role::Setting))
             || pair[0].says_any(&["omit", "leave"]) && words.iter().any(|word| word.says("to"))
     };
-    let reads = words[..current].iter().rev().take(3).any(|word| word.verb().is_some_and(|verb| verb.effect == Effect::None));
+    let reads =
+        words[..current].iter().rev().take(3).any(|word| word.verb().is_some_and(|verb| verb.effect == Effect::None));
     let of_setting = words[current + 1..].iter().take(2).any(|word| word.is(Role::Setting));
     words.windows(2).position(is_nothing).filter(|_| reads && of_setting)
 }

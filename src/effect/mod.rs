@@ -116,7 +116,9 @@ pub fn infer<'t>(tool: &'t Tool, vocabulary: &Vocabulary, prefixes: &Prefixes) -
         inference.verdict = weigh(&inference.clues);
     }
     // One that changes things in whatever way the caller writes can do anything.
-    if let (Some((effect, _)), Some(_)) = (&mut inference.verdict, &inference.open_ended) && *effect != Effect::None {
+    if let (Some((effect, _)), Some(_)) = (&mut inference.verdict, &inference.open_ended)
+        && *effect != Effect::None
+    {
         *effect = Effect::Execute;
     }
     inference
@@ -157,11 +159,12 @@ fn metadata<'t>(vocabulary: &Vocabulary, tool: &'t Tool, clues: &mut Vec<Clue<'t
 
 fn weigh(clues: &[Clue]) -> Option<(Effect, Confidence)> {
     let total = |reads: bool, leaning_too: bool| {
-        let weights = clues.iter().filter(|clue| (clue.supports == Effect::None) == reads).map(|clue| match clue.weight {
-            Weight::Main(weight) => weight,
-            Weight::Leaning(weight) if leaning_too => weight,
-            _ => 0,
-        });
+        let weights =
+            clues.iter().filter(|clue| (clue.supports == Effect::None) == reads).map(|clue| match clue.weight {
+                Weight::Main(weight) => weight,
+                Weight::Leaning(weight) if leaning_too => weight,
+                _ => 0,
+            });
         weights.fold(0u8, u8::saturating_add)
     };
     let confidence = |margin, high| match margin {
@@ -171,10 +174,14 @@ fn weigh(clues: &[Clue]) -> Option<(Effect, Confidence)> {
     };
     let (changes, reads) = (total(false, true), total(true, true));
     // The name is read last, and so wins a tie.
-    let verbs = clues.iter().filter_map(|clue| if let Weight::Main(weight) = clue.weight { Some((weight, clue.supports)) } else { None });
+    let verbs = clues
+        .iter()
+        .filter_map(|clue| if let Weight::Main(weight) = clue.weight { Some((weight, clue.supports)) } else { None });
     let strongest = verbs.filter(|(_, effect)| *effect != Effect::None).max_by_key(|(weight, _)| *weight);
     let main = strongest.filter(|_| changes > reads).map(|(_, effect)| (effect, confidence(changes - reads, CLEAR)));
-    let further = clues.iter().filter_map(|clue| if let Weight::Further(sure) = clue.weight { Some((clue.supports, sure)) } else { None });
+    let further = clues
+        .iter()
+        .filter_map(|clue| if let Weight::Further(sure) = clue.weight { Some((clue.supports, sure)) } else { None });
     let worst = main.into_iter().chain(further).reduce(|a, b| (a.0.max(b.0), a.1.max(b.1)));
     worst.or((reads > 0).then(|| (Effect::None, confidence(total(true, false).saturating_sub(changes), CLEAR + HINT))))
 }

@@ -84,12 +84,28 @@ fn candidates(vocabulary: &Vocabulary, words: &[Token], start: usize, lead: Opti
     let candidate = |at: usize| {
         let word = &words[at];
         let verb = base_verb(word).or_else(|| derived_verb(vocabulary, word).filter(|_| !word.text.ends_with('s')))?;
-        let has_case = !verb.needs_case || is_described(word) || (at == start && words.len() <= at + 3 || !verb.noun_like) && words.iter().any(|word| word.is(Role::Case)) && !words[words.len() - 1].is(Role::View);
+        let has_case = !verb.needs_case
+            || is_described(word)
+            || (at == start && words.len() <= at + 3 || !verb.noun_like)
+                && words.iter().any(|word| word.is(Role::Case))
+                && !words[words.len() - 1].is(Role::View);
         // In `generate_feedback_link`, what follows the first word is its object.
-        let is_object = at > start && verb.noun_like && words[start].is(Role::Rendering) && words[start].is(Role::Neutral) && !is_described(word);
-        (has_case && !is_object && (!verb.comes_last || !word.text.is_ascii())).then_some((at, verb))
+        let is_object = at > start
+            && verb.noun_like
+            && words[start].is(Role::Rendering)
+            && words[start].is(Role::Neutral)
+            && !is_described(word);
+        let is_view = at > start
+            && at + 1 == words.len()
+            && word.is(Role::View)
+            && verb.effect != Effect::None
+            && !is_described(word);
+        (has_case && !is_object && !is_view && (!verb.comes_last || !word.text.is_ascii())).then_some((at, verb))
     };
-    (start..words.len()).take_while(|&at| at == start || !words[at].is(Role::Preposition) && !words[at].says("to")).filter_map(candidate).collect()
+    (start..words.len())
+        .take_while(|&at| at == start || !words[at].is(Role::Preposition) && !words[at].says("to"))
+        .filter_map(candidate)
+        .collect()
 }
 
 impl<'t> Name<'t> {
@@ -101,20 +117,33 @@ impl<'t> Name<'t> {
         let described = lead.and_then(|lead| lead.effect);
         let clear = verbs.iter().find(|(_, verb)| !verb.noun_like);
         let echoed = verbs.iter().find(|(at, _)| lead.is_some_and(|lead| lead.repeats(&words[*at])));
-        let (first, last) = (verbs.first().filter(|(at, _)| *at == start), verbs.last().filter(|(at, _)| at + 1 == words.len()));
+        let (first, last) =
+            (verbs.first().filter(|(at, _)| *at == start), verbs.last().filter(|(at, _)| at + 1 == words.len()));
         let reads = |found: &&(usize, Verb)| found.1.effect == Effect::None;
         let chosen = match first {
             Some((_, verb)) if !verb.noun_like => first,
             // `list_delete_markers` reads and `list_item_delete` doesn't; the description tells best.
             Some((_, verb)) if verb.effect == Effect::None => {
-                let later = clear.filter(|(at, _)| described.map_or(*at > start + 1 && last == clear, |effect| effect != Effect::None));
+                let later = clear.filter(|(at, _)| {
+                    described.map_or(*at > start + 1 && last == clear, |effect| effect != Effect::None)
+                });
                 echoed.or(later).or(first)
             }
-            _ => clear.or(echoed).or(last.filter(reads)).or(first).or(verbs.iter().find(reads)).or(last).or(verbs.first()),
+            _ => clear
+                .or(echoed)
+                .or(last.filter(reads))
+                .or(first)
+                .or(verbs.iter().find(reads))
+                .or(last)
+                .or(verbs.first()),
         };
         let verb = chosen.map(|&(at, verb)| match chosen == echoed {
             // The description gives the same verb its object: "builds context", "exports citations".
-            true if described == Some(Effect::None) && (verb.effect != Effect::Write || !words[at].is(Role::Lasting)) => (at, Verb { effect: Effect::None, ..verb }),
+            true if described == Some(Effect::None)
+                && (verb.effect != Effect::Write || !words[at].is(Role::Lasting)) =>
+            {
+                (at, Verb { effect: Effect::None, ..verb })
+            }
             true => (at, Verb { noun_like: false, ..verb }),
             false => (at, verb),
         });
@@ -130,6 +159,18 @@ impl<'t> Name<'t> {
         Some(if verb.light && (reading || searching) { Effect::None } else { verb.effect })
     }
 
+    /// Whether a word that could be a noun stands as a verb does: `fork_database` and `senders_block`, but not
+    /// `grant_deadlines` or `build_status`.
+    fn stands_as_verb(&self, at: usize) -> bool {
+        let is_plural = |word: &Token| word.text.ends_with('s') && !word.text.ends_with("ss");
+        match &self.words[..] {
+            [.., last] if last.is(Role::View) => false,
+            [_, .., last] if at == 0 => !is_plural(last),
+            [.., object, _] => at + 1 == self.words.len() && is_plural(object),
+            _ => false,
+        }
+    }
+
     /// The effect of a verb that could be nothing else, whatever its object.
     pub fn plain_effect(&self) -> Option<Effect> {
         base_verb(&self.words[self.verb?.0]).filter(|verb| !verb.noun_like && !verb.light).and(self.effect())
@@ -138,15 +179,24 @@ impl<'t> Name<'t> {
     /// Verbs that change something, joined on with `and` or `or`.
     pub fn further_verbs(&self) -> impl Iterator<Item = (&Token<'t>, Effect)> {
         self.words.windows(3).filter(|three| three[1].is(Role::Conjunction)).filter_map(|three| {
-            let verb = base_verb(&three[2]).filter(|verb| !verb.needs_case && (!verb.noun_like || base_verb(&three[0]).is_some()))?;
+            let verb = base_verb(&three[2])
+                .filter(|verb| !verb.needs_case && (!verb.noun_like || base_verb(&three[0]).is_some()))?;
             (verb.effect != Effect::None).then_some((&three[2], verb.effect))
         })
     }
 }
 
-pub fn read<'t>(vocabulary: &Vocabulary, prefixes: &Prefixes, name: &'t str, lead: Option<&Lead>, clues: &mut Vec<Clue<'t>>) -> Name<'t> {
+pub fn read<'t>(
+    vocabulary: &Vocabulary,
+    prefixes: &Prefixes,
+    name: &'t str,
+    lead: Option<&Lead>,
+    clues: &mut Vec<Clue<'t>>,
+) -> Name<'t> {
     let name = Name::parse(vocabulary, prefixes.strip(name, true), lead);
-    let mut clue = |word: &Token<'t>, supports, weight, why| clues.push(Clue { place: Place::Name, quote: word.text, supports, weight, why });
+    let mut clue = |word: &Token<'t>, supports, weight, why| {
+        clues.push(Clue { place: Place::Name, quote: word.text, supports, weight, why })
+    };
     let described_as_read = lead.is_some_and(|lead| lead.effect == Some(Effect::None));
     if let Some(((at, verb), effect)) = name.verb.zip(name.effect()) {
         let weight = match effect {
@@ -155,13 +205,16 @@ pub fn read<'t>(vocabulary: &Vocabulary, prefixes: &Prefixes, name: &'t str, lea
             Effect::None => POSSIBLE,
             _ if verb.light && described_as_read && !name.words[at].is(Role::Lasting) => LIKELY,
             _ if !verb.noun_like => CLEAR,
+            _ if name.stands_as_verb(at) && !described_as_read => READING_NAME,
             _ if at == 0 || at + 1 == name.words.len() => LIKELY,
             _ => POSSIBLE,
         };
         clue(&name.words[at], effect, Weight::Main(weight), "the verb of its name");
     }
     let is_doubtful = name.verb.is_none_or(|(_, verb)| verb.noun_like) || described_as_read;
-    if let Some(last) = name.words.last().filter(|word| word.is(Role::View) && is_doubtful && name.effect() != Some(Effect::None)) {
+    if let Some(last) =
+        name.words.last().filter(|word| word.is(Role::View) && is_doubtful && name.effect() != Some(Effect::None))
+    {
         clue(last, Effect::None, Weight::Main(POSSIBLE), "names something to look at");
     }
     for (word, effect) in name.further_verbs() {

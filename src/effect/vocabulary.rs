@@ -42,7 +42,7 @@ macro_rules! roles {
 roles! {
     Neutral Noun Filler Determiner Pronoun Conjunction Preposition Aside Relative Question Attribute Reading
     Result View Case Lasting Rendering Destination Selector Manner Narrowing Hypothetical Switch Showing Shaping
-    Precaution Payload Paging Output Input Place Saving Program MaybeProgram Language Examining Callee
+    Precaution Rehearsal Payload Paging Output Input Place Saving Program MaybeProgram Language Examining Callee
     Arguments Address Changed Gone Stress Consequence Condition Setting Denial WriteGrant Auxiliary
 }
 

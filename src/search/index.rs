@@ -14,8 +14,8 @@ pub type WordId = u32;
 
 /// For each [`Field`]: its weight, and how far its length dilutes a match.
 const FIELDS: [(f32, f32); 9] =
-    [(3.0, 0.5), (1.0, 0.6), (0.8, 0.0), (0.2, 0.0), (0.5, 0.0), (2.5, 0.3), (1.5, 0.3), (1.0, 0.3), (0.15, 0.5)];
-const SATURATION: f32 = 1.6;
+    [(3.0, 0.5), (1.0, 0.5), (0.8, 0.0), (0.2, 0.0), (0.5, 0.0), (2.5, 0.3), (1.5, 0.3), (1.0, 0.3), (0.15, 0.5)];
+const SATURATION: f32 = 1.0;
 /// Longer runs of letters are data, not words.
 const MAX_WORD_BYTES: usize = 96;
 

@@ -5,6 +5,7 @@ mod index;
 pub mod intent;
 pub mod query;
 mod rank;
+mod related;
 mod stem;
 mod term;
 

@@ -15,9 +15,15 @@ const RERANKED: usize = 64;
 const PARTIAL_MATCHES: usize = 20;
 const EXACT_NAME: f32 = 1000.0;
 const SAME_ACT: f32 = 1.35;
-const OTHER_ACT: f32 = 0.75;
+const OTHER_ACT: f32 = 0.6;
+/// For a tool that changes things, where the query asks for no change.
+const UNASKED_ACT: f32 = 0.85;
+/// The share of a verb's worth that a tool earns by doing the same under another verb.
+const OTHER_VERB: f32 = 0.55;
+/// A perfect match, leaving room in 16 bits for further ones.
+const FULL_WEIGHT: f32 = 32_768.0;
 const PAIR: f32 = 0.12;
-const WHOLE_ALIAS: f32 = 0.25;
+const WHOLE_ALIAS: f32 = 0.15;
 const WHOLE_NAME: f32 = 0.3;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -40,6 +46,26 @@ pub struct Reason {
     pub what: String,
     pub field: Option<Field>,
     pub points: Option<f32>,
+}
+
+/// Sets how well each tool matches a term, and counts those that hold the word itself, or failing that anything like it.
+fn weigh(index: &Index, term: &Term, weights: &mut [u16]) -> usize {
+    weights.fill(0);
+    let mut holders = 0;
+    for whole in [true, false] {
+        for variant in term.variants.iter().filter(|variant| (variant.how <= How::Form) == whole) {
+            let closeness = (variant.closeness * FULL_WEIGHT / 256.0) as u16;
+            index.for_postings(variant.word, |tool, weight| {
+                let (old, new) = (weights[tool], u16::from(weight) * closeness);
+                // A second form of the word adds a little; many loose matches must not outweigh one whole word.
+                weights[tool] = old.max(new).max((old.max(new) + old.min(new) / 2).min(closeness << 8));
+            });
+        }
+        if holders == 0 {
+            holders = weights.iter().filter(|weight| **weight > 0).count();
+        }
+    }
+    holders
 }
 
 impl Ranking {
@@ -80,7 +106,7 @@ impl Ranking {
         keys[..top].sort_unstable();
         let best = keys.iter().map(|&key| score_of(key)).find(|&score| score < EXACT_NAME / 2.0).unwrap_or(0.0);
         let typed = ranking.terms.len() < SENTENCE && keys.iter().any(|&key| !missed[tool_of(key)]);
-        let floor = best * if typed { 0.45 } else { 0.1 };
+        let floor = if !ranking.exact_names.is_empty() { f32::MAX } else { best } * if typed { 0.45 } else { 0.1 };
         let mut place = 0;
         keys.retain(|&key| {
             place += 1;
@@ -93,34 +119,18 @@ impl Ranking {
 
     /// Each tool's score, and whether it lacks a word of the query.
     fn score(&mut self, index: &Index, query: &str) -> (Vec<f32>, Vec<bool>) {
-        let tools = index.tool_count();
-        let (mut scores, mut missed, mut best) = (vec![0f32; tools], vec![false; tools], vec![0u16; tools]);
+        let (tools, is_alone) = (index.tool_count(), self.terms.len() == 1);
+        let (mut scores, mut missed, mut weights) = (vec![0f32; tools], vec![false; tools], vec![0u16; tools]);
         for term in &mut self.terms {
-            best.fill(0);
-            let mut holders = 0;
-            // Rarity is that of the word itself, however many looser matches it has.
-            for whole in [true, false] {
-                for variant in term.variants.iter().filter(|variant| (variant.how <= How::Form) == whole) {
-                    let closeness = (variant.closeness * 256.0) as u16;
-                    index.for_postings(variant.word, |tool, weight| {
-                        best[tool] = best[tool].max(u16::from(weight) * closeness)
-                    });
-                }
-                if holders == 0 {
-                    holders = best.iter().filter(|weight| **weight > 0).count();
-                }
+            let holders = weigh(index, term, &mut weights) as f32;
+            term.rarity = term.stress * (1.0 + (tools as f32 - holders + 0.5) / (holders + 0.5)).ln();
+            if let Some(asked) = term.act.filter(|_| !is_alone) {
+                let least = |act: Option<Act>| if act == Some(asked) { (OTHER_VERB * FULL_WEIGHT) as u16 } else { 0 };
+                weights.iter_mut().zip(&index.acts).for_each(|(weight, &act)| *weight = least(act).max(*weight));
             }
-            let rarity = (1.0 + (tools as f32 - holders as f32 + 0.5) / (holders as f32 + 0.5)).ln();
-            term.rarity = rarity * if term.optional { 0.3 } else { 1.0 };
-            let scale = term.rarity / 65536.0;
-            scores.iter_mut().zip(&best).for_each(|(score, &weight)| *score += f32::from(weight) * scale);
-            if !term.optional {
-                let does = |act: &Option<Act>| term.act.is_some() && *act == term.act;
-                missed
-                    .iter_mut()
-                    .zip(best.iter().zip(&index.acts))
-                    .for_each(|(missed, (&weight, act))| *missed |= weight == 0 && !does(act));
-            }
+            let scale = term.rarity / FULL_WEIGHT;
+            scores.iter_mut().zip(&weights).for_each(|(score, &weight)| *score += f32::from(weight) * scale);
+            missed.iter_mut().zip(&weights).for_each(|(missed, &weight)| *missed |= weight == 0 && !term.optional);
         }
         let typed = fold(query.trim());
         if !matches!(&self.terms[..], [term] if term.is_known() || term.variants.iter().any(|variant| variant.how == How::Prefix))
@@ -147,6 +157,7 @@ impl Ranking {
             (None | Some(Act::Read), Some(Act::Read)) => 1.0,
             (Some(asked), Some(&act)) if asked == act => SAME_ACT,
             (Some(asked), Some(act)) if asked.effect() == act.effect() => 1.0,
+            (None | Some(Act::Read), _) => UNASKED_ACT,
             _ => OTHER_ACT,
         })
     }

@@ -4,6 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::index::{Index, WordId};
 use super::intent::{self, Act};
+use super::related;
 use super::stem::stem;
 use crate::text::{folded_words, head, is_ideograph};
 
@@ -21,11 +22,12 @@ pub enum How {
     Typo,
     Part,
     Similar,
+    Related,
 }
 
 impl How {
     pub fn name(self) -> &'static str {
-        ["whole word", "word form", "prefix", "typo", "part of a word", "similar word"][self as usize]
+        ["whole word", "word form", "prefix", "typo", "part of a word", "similar word", "related word"][self as usize]
     }
 }
 
@@ -46,7 +48,9 @@ pub struct Term {
     pub act: Option<Act>,
     /// A stop word or a number: it helps a tool that has it, and rules out none.
     pub optional: bool,
-    /// Its inverse document frequency, set by ranking.
+    /// How much the query's wording makes of it.
+    pub stress: f32,
+    /// Its inverse document frequency times its stress, set by ranking.
     pub rarity: f32,
 }
 
@@ -82,10 +86,28 @@ pub fn terms(index: &Index, query: &str) -> Vec<Term> {
             [at.checked_sub(1).map(|before| words[before..=at].concat()), words.get(at..=at + 1).map(<[_]>::concat)];
         let joined = pairs.into_iter().flatten().filter_map(|pair| index.find(&pair));
         variants.extend(joined.map(|word| Variant { word, how: How::Form, closeness: 0.9 }));
+        // A lone word that the catalog has is meant to the letter.
+        if words.len() > 1 || variants.is_empty() {
+            let others = related::words(word).into_iter().flat_map(|other| forms(index, other));
+            variants.extend(others.map(|word| Variant { word, how: How::Related, closeness: 0.55 }));
+        }
         variants.sort_by(|a, b| a.word.cmp(&b.word).then(b.closeness.total_cmp(&a.closeness)));
         variants.dedup_by_key(|variant| variant.word);
         let optional = is_stop || words.len() > 1 && word.starts_with(|c: char| c.is_ascii_digit());
-        terms.push(Term { text: word.clone(), variants, act: intent::act_of_word(word), optional, rarity: 0.0 });
+        let act = intent::act_of_word(word);
+        let kind = if optional {
+            0.3
+        } else if act.is_some() {
+            0.7
+        } else if intent::is_common(word) {
+            0.3
+        } else {
+            1.0
+        };
+        let repeats = (words.iter().filter(|other| *other == word).count() as f32).sqrt();
+        // A request starts with its point, and goes on to details.
+        let stress = kind * repeats / (1.0 + 0.04 * terms.len() as f32);
+        terms.push(Term { text: word.clone(), variants, act, optional, stress, rarity: 0.0 });
     }
     terms
 }
@@ -207,7 +229,7 @@ fn similar(index: &Index, term: &str) -> Vec<Variant> {
     let variant = |(word, shared): (WordId, usize)| {
         let own = index.word(word).chars().count() + 1 - GRAM;
         let likeness = (2.0 * shared as f32 / (grams + own) as f32).min(1.0);
-        (likeness >= 0.4).then_some(Variant { word, how: How::Similar, closeness: 0.6 * likeness })
+        (likeness >= 0.33).then_some(Variant { word, how: How::Similar, closeness: 0.6 * likeness })
     };
     shared.into_iter().filter_map(variant).collect()
 }

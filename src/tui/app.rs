@@ -180,6 +180,16 @@ impl App {
         self.changed();
     }
 
+    /// For a screen that needs a principal: with none picked, the first who is offered the selected tool.
+    pub(super) fn assume_principal(&mut self) {
+        let (workspace, view) = (&self.workspace, &mut self.view);
+        let is_offered =
+            |subject: &&Subject| view.tool.is_some_and(|id| workspace.policy.offers(id, subject, view.setting));
+        if view.who.is_none() {
+            view.who = workspace.subjects.iter().find(is_offered).or(workspace.subjects.first()).cloned();
+        }
+    }
+
     /// Whether the principal is one of the listed ones, unedited.
     pub(super) fn is_listed(&self, principal: &Principal) -> bool {
         self.workspace.subjects.iter().any(|subject| subject.principal == *principal)

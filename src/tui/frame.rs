@@ -1,17 +1,16 @@
-//! What surrounds every screen: the header, banners, the search field, the tour's caption and the footer.
+//! What surrounds every screen: banners, the tour's caption and the footer.
 
 use ratatui::buffer::Buffer;
 use ratatui::layout::{Margin, Rect};
 
 use super::app::{App, Typing};
 use super::canvas::{Canvas, height_of, take_bottom, take_left, take_top};
-use super::keys::{self, Action, Scope};
+use super::keys::{self, Scope};
 use super::pane::Regions;
 use super::screens::Screen;
 use super::tour;
-use crate::audit::Severity;
+use crate::text::count;
 use crate::text::rich::{Line, Page, Tone, line};
-use crate::text::{count, shorten};
 
 impl App {
     /// Draws a frame, and notes where its panes came to lie.
@@ -31,9 +30,8 @@ impl App {
             focus: self.focus(),
             regions: Regions::default(),
         };
-        self.draw_header(canvas, take_top(&mut area, 1));
+        self.draw_header(canvas, take_top(&mut area, 2));
         self.draw_footer(canvas, take_bottom(&mut area, 1));
-        self.draw_search(canvas, take_top(&mut area, 1));
         for banner in self.banners().iter().take(if area.height < 26 { 2 } else { 4 }) {
             let row = take_top(&mut area, 1).inner(Margin::new(1, 0));
             let row = if banner.width() > row.width.into() {
@@ -59,88 +57,6 @@ impl App {
         }
         self.look.finish(canvas.buffer);
         std::mem::take(&mut canvas.regions)
-    }
-
-    fn draw_header(&self, canvas: &mut Canvas, area: Rect) {
-        let serious = self
-            .workspace
-            .queue_if_ready()
-            .map(|queue| queue.progress.standing[Severity::Medium as usize..].iter().sum::<usize>());
-        let tab = |screen: Screen, is_named: bool| {
-            let label = if is_named || screen == self.view.screen {
-                format!(" {} {} ", screen as usize + 1, screen.title())
-            } else {
-                format!(" {} ", screen as usize + 1)
-            };
-            let tab = line().toned(if screen == self.view.screen { Tone::Cursor } else { Tone::Plain }, label);
-            match serious.filter(|_| screen == Screen::Findings) {
-                Some(n @ 1..) => tab.bad(format!("!{n} ")),
-                _ => tab,
-            }
-        };
-        let who = self.view.who.as_ref().map_or("no principal".to_owned(), |who| {
-            shorten(&who.principal.id, 24) + if self.is_listed(&who.principal) { "" } else { "*" }
-        });
-        let viewpoint = line()
-            .toned(if self.view.who.is_some() { Tone::Accent } else { Tone::Dim }, who)
-            .dim(" · ")
-            .accent(format!("{} ", self.view.setting.mode));
-        let title = line().plain(" ").accent(shorten(&self.workspace.title(), 24)).plain(" ");
-        let long_title = line()
-            .strong(" toolscope")
-            .dim(" ·")
-            .then(title.clone())
-            .dim(format!("· {}  ", count(self.workspace.catalog.tools.len(), "tool")));
-        let fits = |title: &Line, named| {
-            title.width()
-                + viewpoint.width()
-                + Screen::ALL.map(|screen| tab(screen, named).width()).iter().sum::<usize>()
-                <= area.width.into()
-        };
-        let (title, named) =
-            if fits(&long_title, true) { (long_title, true) } else { (title.clone(), fits(&title, true)) };
-        let mut rest = canvas.line_right(area, &viewpoint);
-        canvas.button(Rect { x: rest.right(), width: area.width - rest.width, ..area }, Action::Pick);
-        canvas.line(take_left(&mut rest, title.width()), &title);
-        for screen in Screen::ALL {
-            let text = tab(screen, named);
-            let place = take_left(&mut rest, text.width());
-            canvas.line(place, &text);
-            canvas.button(place, Action::Show(screen));
-        }
-    }
-
-    fn draw_search(&self, canvas: &mut Canvas, area: Rect) {
-        let (search, total) = (&self.view.search, self.workspace.catalog.tools.len());
-        let tally = if search.field.text().is_empty() {
-            count(total, "tool")
-        } else {
-            format!("{} of {total}", search.hits.len())
-        };
-        let access = match self
-            .workspace
-            .access
-            .files
-            .first()
-            .and_then(|file| file.path.as_ref()?.file_name())
-            .filter(|_| self.workspace.access.files.len() == 1 && !self.workspace.access.built_in)
-        {
-            Some(name) => name.to_string_lossy().into_owned(),
-            None if self.workspace.access.files.is_empty() => "built-in personas".to_owned(),
-            None => self.workspace.access.label(),
-        };
-        let has_room = search.field.text().len() + access.len() + 36 < area.width.into();
-        let rest = canvas.line_right(
-            area,
-            &line().dim(if has_room { format!(" {access} ·") } else { String::new() }).plain(format!(" {tally} ")),
-        );
-        let is_edited = self.view.typing == Some(Typing::Search);
-        let hint = if is_edited { "words; Tab lists filters" } else { "search" };
-        canvas.line(
-            rest,
-            &line().accent(" / ").then(search.field.line(is_edited, usize::from(rest.width).saturating_sub(3), hint)),
-        );
-        canvas.button(rest, Action::Search);
     }
 
     fn banners(&self) -> Page {
@@ -187,7 +103,7 @@ impl App {
             (_, Some(overlay), _) => hints(overlay.hints()),
             (_, _, Some(Typing::Search)) if !search.completions.is_empty() => {
                 let from = search.completed.unwrap_or(0).saturating_sub(2);
-                let offered = search.completions.iter().enumerate().skip(from).take(30).fold(
+                search.completions.iter().enumerate().skip(from).take(30).fold(
                     line().accent(" Tab "),
                     |row, (at, (word, note))| {
                         let value = word
@@ -199,8 +115,7 @@ impl App {
                             row.plain(format!("{value}  "))
                         }
                     },
-                );
-                offered
+                )
             }
             (_, _, Some(Typing::Search)) => {
                 hints(&[("Enter", "keep results"), ("Esc", "clear"), ("↑↓", "select"), ("Tab", "filters")])

@@ -228,6 +228,19 @@ pub fn name(key: KeyEvent) -> String {
         .collect()
 }
 
+/// The key that [`name`] would call so.
+pub fn parse(written: &str) -> Option<KeyEvent> {
+    use KeyCode::*;
+    let (modifiers, base) =
+        written.strip_prefix("Ctrl-").map_or((KeyModifiers::NONE, written), |base| (KeyModifiers::CONTROL, base));
+    let named = [Char(' '), Enter, Esc, Tab, BackTab, Backspace, Up, Down, Left, Right, Home, End, PageUp, PageDown];
+    named
+        .into_iter()
+        .chain(base.chars().map(Char))
+        .map(|code| KeyEvent::new(code, modifiers))
+        .find(|key| name(*key) == written)
+}
+
 pub fn within(scopes: &[Scope]) -> impl Iterator<Item = &'static Binding> {
     BINDINGS.iter().filter(|binding| scopes.contains(&binding.scope))
 }

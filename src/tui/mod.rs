@@ -6,6 +6,7 @@ mod commands;
 mod decide;
 mod field;
 mod frame;
+mod header;
 mod input;
 pub mod keys;
 mod look;

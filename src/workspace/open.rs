@@ -32,7 +32,7 @@ impl Demo {
 
     fn input(self) -> Input {
         let text = [include_str!("../../fixtures/demo/before.json"), include_str!("../../fixtures/demo/after.json")];
-        Input::Embedded { name: "demo", text: text[self as usize] }
+        Input::Embedded { name: "demo", text: text[self as usize].into() }
     }
 }
 

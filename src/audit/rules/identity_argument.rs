@@ -26,7 +26,9 @@ enum Claim {
 
 fn is_about_users(tool: &Tool) -> bool {
     let text = format!("{} {}", tool.name, head(&tool.description, 200)).to_lowercase();
-    ["user", "member", "account", "assign", "person", "people", "profile", "کاربر"].iter().any(|word| text.contains(word))
+    ["user", "member", "account", "assign", "person", "people", "profile", "کاربر"]
+        .iter()
+        .any(|word| text.contains(word))
 }
 
 fn claim(tool: &Tool, param: &Param) -> Option<Claim> {
@@ -57,7 +59,9 @@ fn claim(tool: &Tool, param: &Param) -> Option<Claim> {
         "actinguser" | "actas" | "actingas" | "asuser" | "onbehalfof" | "impersonate" | "impersonateuser" | "runas"
         | "sudo" | "currentuser" | "callinguser" | "requestinguser" | "authenticateduser" | "sessionuser"
         | "callerrole" | "performedby" => Claim::Actor,
-        "actor" | "caller" | "principal" | "requester" | "isadmin" if param.description.is_empty() || acts() => Claim::Actor,
+        "actor" | "caller" | "principal" | "requester" | "isadmin" if param.description.is_empty() || acts() => {
+            Claim::Actor
+        }
         // Where a tool is about users, `user_id` says whom it is done to.
         "user" if name != "user" && param.description.is_empty() && !is_about_users(tool) => Claim::Actor,
         "user" | "username" | "useremail" | "userrole" | "subject" | "account"

@@ -12,7 +12,7 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail};
-use rustix::process::{Pid, Signal, kill_process_group, test_kill_process_group};
+use rustix::process::{Pid, Signal, WaitOptions, kill_process, kill_process_group, test_kill_process_group, wait};
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 
 const MAX_OUTPUT_BYTES: u64 = 512 << 20;
@@ -37,6 +37,9 @@ impl Server {
         for signal in [SIGINT, SIGTERM, SIGHUP] {
             signal_hook::flag::register(signal, interrupted.clone())?;
         }
+        // A helper that leaves the group becomes our child once its parent ends, and so can be ended too.
+        #[cfg(target_os = "linux")]
+        rustix::process::set_child_subreaper(Some(rustix::process::getpid()))?;
         // A group of its own lets us end whatever a launcher such as `npx` starts.
         let mut child = Command::new(program)
             .args(arguments)
@@ -90,24 +93,34 @@ impl Server {
     }
 
     /// Ends the server and all that it started, and returns its last lines on stderr.
-    pub fn stop(mut self) -> Vec<String> {
+    pub fn stop(self) -> Vec<String> {
         drop(self.input);
         let group = Pid::from_child(&self.child);
-        for signal in [Signal::TERM, Signal::KILL] {
+        // The second kill is for helpers that the first has orphaned.
+        for signal in [Signal::TERM, Signal::KILL, Signal::KILL] {
             let patience = Instant::now() + GRACE;
-            let mut running = || matches!(self.child.try_wait(), Ok(None)) || test_kill_process_group(group).is_ok();
+            let running = || {
+                while matches!(wait(WaitOptions::NOHANG), Ok(Some(_))) {}
+                test_kill_process_group(group).is_ok() || !children().is_empty()
+            };
             while running() && Instant::now() < patience {
                 thread::sleep(POLL);
             }
             if running() {
                 let _ = kill_process_group(group, signal);
+                children().into_iter().for_each(|child| kill_process(child, signal).unwrap_or_default());
             }
         }
-        let _ = self.child.kill();
-        let _ = self.child.wait();
         thread::sleep(POLL);
+        while matches!(wait(WaitOptions::NOHANG), Ok(Some(_))) {}
         self.stderr.lock().map(|mut lines| lines.drain(..).collect()).unwrap_or_default()
     }
+}
+
+/// Our own children, where the system lists them.
+fn children() -> Vec<Pid> {
+    let listed = std::fs::read_to_string("/proc/thread-self/children").unwrap_or_default();
+    listed.split_whitespace().filter_map(|id| Pid::from_raw(id.parse().ok()?)).collect()
 }
 
 fn keep_last_lines(stream: impl Read, kept: &Mutex<VecDeque<String>>) {

@@ -56,6 +56,7 @@ impl<'a> Document<'a> {
         let first = self.list.iter().flatten().next().and_then(|item| json::parse::<Document>(item).ok());
         let is_query = |line: &Document| line.raw("query").is_some() && line.raw("expected").is_some();
         self.text_of("kind").is_some_and(|kind| kind.trim().starts_with("toolscope-"))
+            || !self.holds_tools() && ["principals", "scenarios"].iter().any(|key| self.raw(key).is_some())
             || is_query(first.as_ref().unwrap_or(self))
     }
 

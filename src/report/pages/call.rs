@@ -63,5 +63,8 @@ pub fn disclosure(outcome: &Outcome) -> Page {
         (None, Decision::NeedsApproval) => line().plain("nothing yet: a person is asked first"),
         (None, _) => line().plain("the tool's result").dim(" (nothing is run here)"),
     };
-    vec![field("model is told").then(told), field("audit record").plain(outcome.audit_record().to_string())]
+    vec![
+        field("model is told").then(told),
+        field("audit record").plain(outcome.audit_record().to_string().replace(",", ", ")),
+    ]
 }

@@ -126,6 +126,10 @@ pub fn full(workspace: &Workspace, item: &Item) -> Page {
     let finding = &item.finding;
     let mut page = vec![headline(item), line().dim(format!("{}, {} confidence", finding.rule.id, finding.confidence))];
     page.extend(review(workspace, item, "decision"));
+    page.extend(
+        exposure(workspace, item, 12)
+            .map(|who| line().dim("exposes ").toned(if item.exposed > 0 { Tone::Warn } else { Tone::Plain }, who)),
+    );
     let marks: tool::Marker = &|kind, text| marks(item, kind, text);
     if let Some(tool) = finding.tool.map(|id| &workspace.catalog[id]) {
         page.extend([line(), line().marked(Tone::Strong, &tool.name, &marks(Field::Name, &tool.name))]);
@@ -134,10 +138,6 @@ pub fn full(workspace: &Workspace, item: &Item) -> Page {
     page.extend(heading("Evidence"));
     page.extend(evidence(item, usize::MAX));
     page.push(line());
-    page.extend(
-        exposure(workspace, item, 12)
-            .map(|who| field("exposes").toned(if item.exposed > 0 { Tone::Warn } else { Tone::Plain }, who)),
-    );
     page.extend([field("why").plain(finding.rule.why), field("remedy").plain(finding.rule.remedy)]);
     if let Some(id) = finding.tool {
         page.push(line());

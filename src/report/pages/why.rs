@@ -96,7 +96,7 @@ impl Question<'_> {
                     .warn("! ")
                     .dim("label")
                     .tab(super::VALUE_COLUMN)
-                    .warn(format!("labelled read-only, but seems to {effect}")),
+                    .warn(format!("labelled read-only, but looks like {effect}")),
             );
         }
         if !verdict.is_candidate() {

@@ -71,7 +71,8 @@ impl App {
             [side, list, _] if focus == side => vec![(side, take_left(&mut area, width * 2 / 5)), (list, area)],
             [list, page] if area.width >= WIDE => vec![(list, take_left(&mut area, width / 2)), (page, area)],
             [.., list, page] => {
-                let rows = if list == Pane::Fields { 7 } else { height * if list == Pane::Tools { 5 } else { 4 } / 11 };
+                let rows =
+                    if list == Pane::Fields { 7 } else { height * if list == Pane::Offers { 4 } else { 5 } / 11 };
                 vec![(list, take_top(&mut area, rows)), (page, area)]
             }
             _ => vec![(focus, area)],

@@ -31,10 +31,8 @@ pub struct Access {
 
 impl App {
     pub(in crate::tui) fn refresh_access(&mut self) {
+        self.assume_principal();
         let workspace = &self.workspace;
-        if self.view.who.is_none() {
-            self.view.who = workspace.subjects.first().cloned();
-        }
         let Some(who) = &self.view.who else { return };
         let (tree, access, search) =
             (workspace.tree(self.view.groups.grouping), &mut self.view.access, &self.view.search);

@@ -42,12 +42,10 @@ impl App {
         if self.view.tool.is_none() && self.view.typing != Some(Typing::Call) {
             self.select_tool(self.view.search.hits.first().copied());
         }
-        let (workspace, view) = (&self.workspace, &mut self.view);
-        if view.who.is_none() && !view.call.anonymous {
-            let is_offered =
-                |subject: &&_| view.tool.is_some_and(|id| workspace.policy.offers(id, subject, view.setting));
-            view.who = workspace.subjects.iter().find(is_offered).or(workspace.subjects.first()).cloned();
+        if !self.view.call.anonymous {
+            self.assume_principal();
         }
+        let (workspace, view) = (&self.workspace, &mut self.view);
         let (call, principal) = (&mut view.call, view.who.as_ref().map(|who| who.principal.clone()));
         if let Some(id) = view.tool {
             let is_other = call.made_for.replace(id) != Some(id);

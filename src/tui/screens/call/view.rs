@@ -107,7 +107,7 @@ impl App {
     }
 
     pub(in crate::tui) fn draw_trace(&self, canvas: &mut Canvas, area: Rect) {
-        let inside = canvas.frame(area, Some(Pane::Trace), line().strong("The boundary").dim(" nothing is executed"));
+        let inside = canvas.frame(area, Some(Pane::Trace), line().strong("The boundary").dim(" · nothing is executed"));
         let mut page = self.trace_page();
         page.retain(|text| inside.height > 16 || text.width() > 0);
         canvas.page(inside, Pane::Trace, &page);

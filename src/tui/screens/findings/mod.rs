@@ -49,7 +49,10 @@ impl App {
                 fitting.map(|(id, _)| *id).filter(|&id| !filters_findings || keeps(&queue[id])).collect()
             }
         };
-        let of_tool = self.view.tool.map_or(&[][..], |tool| queue.ids_about(Target::Tool(tool)));
+        // The queue opens on the tool that the user chose, and else at its top.
+        let chosen =
+            self.view.tool.filter(|tool| search.query == Default::default() && Some(tool) != search.hits.first());
+        let of_tool = chosen.map_or(&[][..], |tool| queue.ids_about(Target::Tool(tool)));
         let of_tool = of_tool.iter().find(|id| queue[**id].severity >= crate::audit::Severity::Medium).copied();
         let place = |wanted: Option<ItemId>| wanted.and_then(|wanted| rows.iter().position(|id| *id == wanted));
         // A decided finding may have left a filtered list; the one that took its place is next.

@@ -58,26 +58,27 @@ impl App {
         }
         let mut header = take_top(&mut inside, 1);
         take_left(&mut header, 1);
-        let widths = [6, 0, 20, 7, 9];
+        let widths = [6, 0, 20, 9];
         canvas.cells(
             header,
-            &Vec::from_iter(widths.into_iter().zip(["", "tool", "rule", "exposes", ""].map(|title| line().dim(title)))),
+            &Vec::from_iter(widths.into_iter().zip(["", "tool", "rule", "  exposes"].map(|title| line().dim(title)))),
         );
         canvas.list(inside, Pane::Queue, rows.len(), |at| {
             let item = &workspace.queue()[rows[at]];
             let tone = |tone| if item.stands() { tone } else { Tone::Dim };
+            let exposed = |width| if item.exposed > 0 { format!("{:>width$}", item.exposed) } else { String::new() };
             let status = match item.status {
-                Status::Open if item.stale => line().warn("stale"),
-                Status::Open if workspace.baseline.is_some() && workspace.is_new(item) => line().warn("new"),
-                Status::Open => line(),
+                Status::Open if item.stale => line().warn("stale").plain(exposed(4)),
+                Status::Open if workspace.baseline.is_some() && workspace.is_new(item) => {
+                    line().warn("new").plain(exposed(6))
+                }
+                Status::Open => line().plain(exposed(9)),
                 status => line().toned(tone(Tone::Accent), status.name()),
             };
-            let exposed = if item.exposed > 0 { format!("{:>7}", item.exposed) } else { String::new() };
             let cells = [
                 line().toned(tone(severity_tone(item.severity)), item.severity.name()),
                 line().toned(tone(Tone::Plain), item.target().name(&workspace.catalog)),
                 line().dim(item.finding.rule.id),
-                line().toned(tone(Tone::Plain), exposed),
                 status,
             ];
             widths.into_iter().zip(cells).collect()

@@ -77,8 +77,10 @@ impl App {
         if let Some(who) = subjects.get(selected) {
             let node = self.group_under(Pane::Grid);
             let (cell, tools) = (self.column(selected)[node], count(groups.counts[node].0 as usize, "tool"));
-            let worst =
-                cell.worst().map(|effect| format!("; the most dangerous effect is {effect}")).unwrap_or_default();
+            let worst = cell
+                .worst()
+                .map(|effect| if effect == "none" { ", all read-only".into() } else { format!(", at worst {effect}") })
+                .unwrap_or_default();
             canvas.line(
                 caption,
                 &line().accent(format!(" {}", who.principal.id)).plain(format!(

@@ -1,0 +1,21 @@
+//! Any text as a catalog, and then all that is done with a tool: audit, details, an example call and `apply`.
+#![no_main]
+
+use std::sync::atomic::AtomicUsize;
+
+use toolscope::access::call::example;
+use toolscope::catalog::load::{Input, load};
+use toolscope::catalog::{Effect, correct};
+use toolscope::report::pages;
+use toolscope::workspace::{Options, Workspace};
+
+libfuzzer_sys::fuzz_target!(|text: &str| {
+    let Ok(catalog) = load(&[Input::Embedded { name: "fuzz", text: text.to_owned().into() }], &AtomicUsize::new(0)) else { return };
+    let workspace = Workspace::of(catalog, Options::default()).unwrap();
+    for id in workspace.catalog.ids().take(4) {
+        pages::tool::details(&workspace, id, None, None);
+        example::arguments(workspace.world(), id, None);
+        workspace.snapshot(id);
+        correct::apply(&workspace.catalog, 0, &[(id, Effect::Delete)]);
+    }
+});
