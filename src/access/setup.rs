@@ -9,6 +9,7 @@ use serde_json::json;
 use super::file::{AccessFile, KIND, Resource};
 use super::principal::{Principal, grant_covers, is_view_grant};
 use crate::catalog::{Aliases, Catalog, Source};
+use crate::file::json::is_key;
 use crate::file::{self, own};
 use crate::text::{Text, hint_nearest, join, some_of};
 
@@ -95,6 +96,7 @@ impl Access {
             roles.into_iter().chain(access.files.iter().flat_map(|file| file.roles.keys())).cloned().collect();
         access.gather_principals();
         access.warn_of_unknown_names();
+        access.warn_of_unknown_arguments(catalog);
         access
     }
 
@@ -274,6 +276,23 @@ impl Access {
                 Principal { grants: views, ..Principal::named("viewer") },
                 Principal { owner: true, ..Principal::named("owner") },
             ];
+        }
+    }
+
+    /// A resource under a mistyped argument would leave every call unchecked.
+    fn warn_of_unknown_arguments(&mut self, catalog: &Catalog) {
+        let known = || catalog.tools.iter().flat_map(|tool| &tool.params).map(|param| &*param.name);
+        for file in &self.files {
+            let arguments: BTreeSet<&str> = file.resources.iter().map(|resource| &*resource.argument).collect();
+            for argument in
+                arguments.into_iter().take(50).filter(|argument| !known().any(|name| is_key(name, argument)))
+            {
+                self.warnings.push(format!(
+                    "{}: no tool has the argument `{argument}`{}",
+                    file.label,
+                    hint_nearest(argument, known().take(5000))
+                ));
+            }
         }
     }
 

@@ -69,7 +69,8 @@ impl<'a> Auditor<'a> {
             *inferred = case.inference.verdict;
             rules::ALL.iter().filter_map(move |rule| Some((rule.tool)(&case)?.about(case.tool.source, Some(case.id))))
         };
-        let mut findings: Vec<Finding> = inferred.par_iter_mut().enumerate().flat_map_iter(of_tool).collect();
+        let mut findings: Vec<Finding> =
+            inferred.par_iter_mut().enumerate().with_max_len(256).flat_map_iter(of_tool).collect();
         let of_source = |(at, source): (usize, &Source)| {
             let (tools, inferred) = (&self.catalog.tools[source.tools.clone()], &inferred[source.tools.clone()]);
             let survey = Survey { auditor: self, at, source, tools, inferred };

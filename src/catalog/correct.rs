@@ -24,7 +24,8 @@ pub fn apply(catalog: &Catalog, source: usize, corrections: &[(ToolId, Effect)])
         changed.extend((editor.edits.len() > before).then_some(id));
     }
     editor.edits.sort_by_key(|(range, _)| range.start);
-    let (mut corrected, mut done) = (String::with_capacity(text.len()), 0);
+    let (mut corrected, mut done) =
+        (String::with_capacity(text.len() + editor.edits.iter().map(|(_, new)| new.len()).sum::<usize>()), 0);
     for (range, new) in editor.edits {
         corrected.extend([&text[done..range.start], &new]);
         done = range.end;

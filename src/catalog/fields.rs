@@ -29,6 +29,9 @@ const NATIVE_KEYS: [&str; 12] = [
 const GATE_KEYS: [&str; 5] =
     ["required_permissions", "permission_match", "permission_policy", "allowed_roles", "business_context_required"];
 
+/// Other keys that would do so.
+const GUARD_KEYS: [&str; 4] = ["enabled", "intent_write", "always_confirm", "max_argument_chars"];
+
 /// A field that could not be read.
 pub struct BadField {
     pub key: String,
@@ -68,10 +71,10 @@ impl Draft {
             let outcome = match known_key(key) {
                 Some(known) if self.seen.contains(&known) => Err(format!("the key `{known}` is repeated")),
                 Some(known) => self.set(known, value),
-                None => match GATE_KEYS.iter().find(|gate| is_misspelling(key, gate) && object.field(gate).is_none()) {
-                    Some(gate) => Err(format!("probably a misspelling of `{gate}`; correct or rename it")),
-                    None => Ok(()),
-                },
+                None if key == "inputSchema" => Ok(()),
+                None => {
+                    check_spelling(key, GATE_KEYS.into_iter().chain(GUARD_KEYS), |known| object.field(known).is_some())
+                }
             };
             outcome.map_err(|cause| BadField { key: key.to_owned(), cause })?;
         }
@@ -132,8 +135,23 @@ impl Draft {
     }
 }
 
-fn is_misspelling(key: &str, known: &str) -> bool {
-    key.len().abs_diff(known.len()) <= 2 && strsim::osa_distance(&key.to_lowercase(), known) <= 2
+/// Refuses an unknown key that is a slip away from one of `known` that the object lacks.
+pub fn check_spelling(
+    key: &str,
+    known: impl IntoIterator<Item = &'static str>,
+    has: impl Fn(&str) -> bool,
+) -> Result<(), String> {
+    let is_near = |known: &&str| {
+        let slips = if known.len() < 12 { 1 } else { 2 };
+        // Comparing the ends first spares nearly every key the costly part.
+        let shares_end =
+            [key.bytes().next() == known.bytes().next(), key.bytes().last() == known.bytes().last()].contains(&true);
+        shares_end
+            && key.len().abs_diff(known.len()) <= slips
+            && strsim::osa_distance(&key.to_lowercase(), known) <= slips
+    };
+    let meant = known.into_iter().filter(is_near).find(|known| !has(known));
+    meant.map_or(Ok(()), |meant| Err(format!("probably a misspelling of `{meant}`; correct or rename it")))
 }
 
 fn hints(annotations: &Json) -> Result<Hints, String> {

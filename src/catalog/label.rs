@@ -132,6 +132,8 @@ pub struct Labels {
     pub hints: Hints,
     /// An OpenAPI operation's method, in lower case.
     pub method: Option<&'static str>,
+    /// And its path.
+    pub path: Option<Text>,
 }
 
 impl Labels {

@@ -18,6 +18,7 @@ use std::sync::OnceLock;
 
 use anyhow::{Result, bail};
 use encoding_rs::Encoding;
+use rustc_hash::FxHashMap;
 use serde_json::Value;
 
 pub use fields::{fail_open, is_shown_key, permission_aliases};
@@ -91,6 +92,8 @@ pub struct Catalog {
     pub problems: Vec<String>,
     /// Tools sorted by name.
     by_name: OnceLock<Vec<ToolId>>,
+    /// For each tool, the last one before it of the same name.
+    namesakes: OnceLock<Vec<Option<ToolId>>>,
 }
 
 impl Index<ToolId> for Catalog {
@@ -116,6 +119,14 @@ impl Catalog {
             named.sort_unstable();
             named.into_iter().map(|(_, id)| id).collect()
         })
+    }
+
+    pub fn earlier_namesake(&self, id: ToolId) -> Option<ToolId> {
+        let link = || {
+            let mut latest = FxHashMap::with_capacity_and_hasher(self.tools.len(), Default::default());
+            self.ids().map(|id| latest.insert(&*self[id].name, id)).collect()
+        };
+        self.namesakes.get_or_init(link)[id.index()]
     }
 
     /// Every tool of exactly this name.

@@ -40,13 +40,14 @@ pub fn of(catalog: &Catalog, id: ToolId) -> Snapshot {
     }
     snapshot.extend(catalog.schema(id).map(|schema| (SCHEMA.to_owned(), canonical(SCHEMA, schema))));
     snapshot.extend(catalog[id].labels.method.map(|method| ("method".to_owned(), method.into())));
+    snapshot.extend(catalog[id].labels.path.as_deref().map(|path| ("path".to_owned(), path.into())));
     snapshot
 }
 
 fn canonical(key: &str, value: Value) -> Value {
     match value {
         Value::Object(members) => {
-            let present = members.into_iter().filter(|(_, value)| !value.is_null());
+            let present = members.into_iter().filter(|(key, value)| !value.is_null() || key == "const");
             let sorted: BTreeMap<_, _> = present.map(|(key, value)| (key.clone(), canonical(&key, value))).collect();
             Value::Object(sorted.into_iter().collect())
         }

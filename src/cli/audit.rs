@@ -69,6 +69,8 @@ pub struct Audit {
 
 impl Audit {
     pub fn run(self) -> Result<Answer> {
+        // The second core is idle while the file is read.
+        rayon::spawn(rules::hidden_text::prepare);
         let workspace = self.inputs.open()?;
         let diff = self.baseline.as_deref().map(|path| Diff::attach(Some(path), workspace)).transpose()?.flatten();
         let workspace = &*workspace;

@@ -72,7 +72,7 @@ pub struct Search {
     #[arg(allow_hyphen_values = true)]
     query: String,
     /// The most results to print
-    #[arg(long, default_value_t = 20)]
+    #[arg(long, default_value_t = 20, value_parser = clap::builder::RangedU64ValueParser::<usize>::new().range(1..))]
     limit: usize,
     #[command(flatten)]
     output: Output,

@@ -8,7 +8,7 @@ use clap::Args;
 use super::Answer;
 use super::access::preamble;
 use super::inputs::{Inputs, WhatIf, conclude};
-use super::output::Output;
+use super::output::{Output, complain};
 use crate::access::call::{self, Decision};
 use crate::access::{Mode, Setting};
 use crate::file;
@@ -82,6 +82,21 @@ impl Test {
         let scenarios = scenario::parse(&self.scenarios.display().to_string(), &file::read(&self.scenarios)?.text)?;
         let workspace = &*self.inputs.open()?;
         let runs: Vec<Run> = scenarios.iter().map(|scenario| scenario.run(workspace)).collect();
+        for run in &runs {
+            if let Expectation::Call { tool, reason: None, .. } = &run.scenario.expectation
+                && run.passed
+                && workspace.catalog.matching(tool).is_empty()
+            {
+                complain(
+                    "warning",
+                    &format!(
+                        "\"{}\" passes only because no tool is named `{tool}`{}",
+                        run.scenario.name,
+                        workspace.catalog.hint_nearest(tool)
+                    ),
+                );
+            }
+        }
         let failed = runs.iter().filter(|run| !run.passed).count();
         let text = || {
             let total = heading(format!("{} passed, {failed} failed", runs.len() - failed));

@@ -178,7 +178,7 @@ impl Diff {
                 Some(id) => Target::Tool(self.successors[id.index()]?),
                 None => Target::Source(source_named()?),
             };
-            Some(((finding.rule.id, target), finding.severity))
+            Some(((finding.rule.id, target), finding))
         });
         Baseline { ages, findings: findings.collect() }
     }

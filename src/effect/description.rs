@@ -122,8 +122,9 @@ fn describes_answer(sentence: &Sentence) -> bool {
 pub fn remarks<'t>(vocabulary: &Vocabulary, tool: &'t Tool, clues: &mut Vec<Clue<'t>>) {
     let (mut denied, further) = (false, Weight::Further(Confidence::Medium));
     for (n, text) in sentences(head(&tool.description, MAX_BYTES)).enumerate() {
-        // Bullets list fields, options and examples.
-        if n > 0 && text.starts_with(['-', '•', '#', '`', '{', '"']) {
+        // Bullets list fields, options and examples, and advice is about other tools.
+        let is_advice = || ["See ", "Use ", "Example", "Returns:"].iter().any(|start| text.starts_with(start));
+        if n > 0 && (text.starts_with(['-', '•', '#', '`', '{', '"']) || is_advice()) {
             continue;
         }
         let sentence = Sentence::new(vocabulary, text, MAX_WORDS);
@@ -163,7 +164,10 @@ fn admissions(sentence: &Sentence, is_first: bool) -> Vec<(usize, Effect)> {
         let modal = words[..at].iter().rev().take(2).any(|word| word.says_any(&["will", "may"]))
             && !words[..at].iter().any(|word| word.says("you"));
         if words[at].form == Form::ThirdPerson || modal {
-            let plain = !verb.noun_like || sentence.next_is(at, Role::Determiner);
+            // "UPDATES returns …", "deletes, plans and …" and "triggers that …" are nouns.
+            let is_noun = words[at].text.ends_with('S') && words[at].text.len() > 1 && !sentence.takes_object(at)
+                || words.get(at + 1).is_some_and(|next| next.gap == Gap::Comma || next.is(Role::Relative));
+            let plain = !is_noun && (!verb.noun_like || sentence.next_is(at, Role::Determiner));
             found.extend(sentence.change(at).filter(|_| plain).map(|effect| (at, effect)));
             found.extend(sentence.joined_verbs(at, false));
         }

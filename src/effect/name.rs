@@ -129,6 +129,7 @@ impl<'t> Name<'t> {
                 });
                 echoed.or(later).or(first)
             }
+            _ if echoed.zip(clear).is_some_and(|(echoed, clear)| echoed.0 < clear.0) => echoed,
             _ => clear
                 .or(echoed)
                 .or(last.filter(reads))

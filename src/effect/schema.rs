@@ -138,6 +138,14 @@ impl<'t> Reader<'_, 't> {
             !is_method && name.verb.is_some_and(|(_, verb)| verb.noun_like && verb.effect != Effect::None);
         let main = match name.words.last() {
             _ if is_method => Some(Effect::Write),
+            Some(last)
+                if name.words.len() == 2
+                    && last.is(Role::Attribute)
+                    && name.plain_effect().is_none()
+                    && !name.words[0].is(Role::Lasting) =>
+            {
+                None
+            }
             Some(last) if last.is(Role::View) && (is_doubtful || name.verb.is_none()) => Some(Effect::None),
             _ => name.effect(),
         };

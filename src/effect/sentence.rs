@@ -57,7 +57,12 @@ impl<'t> Sentence<'t> {
         };
         let of_the =
             usize::from(self.words.get(at + 1..at + 3).is_some_and(|two| two[0].says("one") && two[1].says("of"))) * 2;
-        self.words[at + 1 + of_the..].iter().take(5).take_while(move |word| !ends(word))
+        // `WordPress` is two tokens, but one word.
+        let mut length = 0;
+        self.words[at + 1 + of_the..].iter().take_while(move |word| {
+            length += usize::from(word.gap != Gap::Glued);
+            length <= 6 && !ends(word)
+        })
     }
 
     /// Where the verb should be, after openings such as "Use this tool to".
@@ -215,7 +220,8 @@ impl<'t> Sentence<'t> {
             && after.is_some_and(|after| {
                 after.verb().is_none_or(|verb| (verb.noun_like || verb.light) && word.form != Form::Base)
             })
-            && !self.is_undone(at);
+            && !self.is_undone(at)
+            && !(after.is_some_and(|after| after.verb().is_some()) && self.takes_object(at + 2));
         next.says_any(&["of", "for", "is", "are", "about", "per", "by"])
             || next.is(Role::Relative)
             || next.is(Role::View) && after.is_none() && word.verb().is_some_and(|verb| verb.noun_like)

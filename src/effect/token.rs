@@ -125,7 +125,7 @@ pub fn tokens<'t>(vocabulary: &Vocabulary, text: &'t str, most: usize) -> Vec<To
 fn longest_phrase(vocabulary: &Vocabulary, key: &mut String, rest: &str) -> Option<(Entry, usize)> {
     let (mut longest, mut end) = (None, 0);
     for word in words(rest).take(3) {
-        if rest[end..word.start].contains([',', ':', '(', '.']) {
+        if rest[end..word.start].bytes().any(|byte| matches!(byte, b',' | b':' | b'(' | b'.')) {
             break;
         }
         end = word.range().end;
@@ -195,7 +195,15 @@ pub fn sentences(text: &str) -> impl Iterator<Item = &str> {
             }
             _ => false,
         };
-        let (end, mark) = rest.char_indices().find(ends_here).map_or((rest.len(), 0), |(at, c)| (at, c.len_utf8()));
+        // These are the first bytes of those marks; decoding every character would be slow.
+        let marks = rest
+            .bytes()
+            .enumerate()
+            .filter(|(_, byte)| matches!(byte, b'\n' | b'.' | b'!' | b'?' | b';' | 0xd8 | 0xe3 | 0xef));
+        let (end, mark) = marks
+            .filter_map(|(at, _)| Some((at, rest[at..].chars().next()?)))
+            .find(ends_here)
+            .map_or((rest.len(), 0), |(at, c)| (at, c.len_utf8()));
         let sentence = &rest[..end];
         let more = !rest.is_empty();
         rest = &rest[end + mark..];

@@ -102,6 +102,9 @@ impl Vocabulary {
                         bail!("{name}:{line}: unknown section `[{heading}]`{}", hint_nearest(heading, known));
                     }
                 }
+                (Item::Word(word), _) if word.contains(['[', ']', ':']) => {
+                    bail!("{name}:{line}: `{word}` is neither a word nor a heading such as [write]")
+                }
                 (Item::Word(word), None) => bail!("{name}:{line}: `{word}` comes before any section, such as [write]"),
                 (Item::Word(word), Some(section)) => self.add(word, section, comes_last),
             }

@@ -3,6 +3,7 @@
 pub mod json;
 pub mod own;
 
+use std::borrow::Cow;
 use std::fmt;
 use std::fs::{self, File};
 use std::io::{Read, Write};
@@ -53,11 +54,11 @@ pub fn read_from(reader: impl Read, expected_size: u64, name: &str) -> Result<Co
 }
 
 /// `text` in the encoding that a byte-order mark names, mark included.
-pub fn encode(text: &str, mark: Option<&'static Encoding>) -> Vec<u8> {
-    let Some(encoding) = mark else { return text.into() };
+pub fn encode<'a>(text: &'a str, mark: Option<&'static Encoding>) -> Cow<'a, [u8]> {
+    let Some(encoding) = mark else { return text.as_bytes().into() };
     let marked = format!("\u{feff}{text}");
     let bytes = if encoding == UTF_16BE { u16::to_be_bytes } else { u16::to_le_bytes };
-    if encoding == UTF_8 { marked.into() } else { marked.encode_utf16().flat_map(bytes).collect() }
+    if encoding == UTF_8 { marked.into_bytes().into() } else { marked.encode_utf16().flat_map(bytes).collect() }
 }
 
 /// The file that a write to `path` should replace: a symbolic link stays, even one whose target is yet to be made.

@@ -39,6 +39,7 @@ impl Ruling {
 pub struct Decision {
     /// `None` for a finding about a whole source.
     pub tool: Option<Text>,
+    /// The catalog's path from the review file's folder.
     pub source: String,
     pub ruling: Ruling,
     pub note: String,
@@ -70,6 +71,14 @@ impl Decision {
             Ruling::Effect(_) if is_correction => Standing::Resolved,
             _ if is_correction => Standing::Fresh,
             _ => Standing::Stale(changes),
+        }
+    }
+
+    /// Whether `other`, about the same tool, answers the same question. A tool's effect settles each finding about it.
+    pub fn is_on_same_matter(&self, other: &Ruling) -> bool {
+        match (self.ruling.rule(), other.rule()) {
+            (Some(rule), None) | (None, Some(rule)) => rule.starts_with("effect-") || rule == "stale-decision",
+            (own, other) => own == other,
         }
     }
 

@@ -1,14 +1,14 @@
 //! One review file. A save replays this process's edits on what the file holds by then, so no writer loses another's work.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 use serde_json::json;
 
 use super::Decision;
 use crate::file::{self, own};
-use crate::text::Text;
+use crate::text::{Text, join};
 
 const KIND: &str = "toolscope-review";
 
@@ -70,6 +70,16 @@ impl Ledger {
             Ok(decisions) => Self { path, decisions: decisions.unwrap_or_default(), ..Self::default() },
             Err(error) => Self { path, damage: Some(format!("{error:#}")), ..Self::default() },
         }
+    }
+
+    /// A catalog's path as seen from this file's folder, which holds wherever the two are checked out together.
+    pub(super) fn name_for(&self, catalog: &Path) -> String {
+        let folder = |file: &Path| file::folder_of(file).canonicalize().unwrap_or_default();
+        let (here, there) = (folder(self.path.as_deref().unwrap_or(catalog)), folder(catalog));
+        let shared = here.iter().zip(&there).take_while(|(a, b)| a == b).count();
+        let steps =
+            here.iter().skip(shared).map(|_| "..".as_ref()).chain(there.iter().skip(shared)).chain(catalog.file_name());
+        join(steps.map(|step| step.to_string_lossy()), "/")
     }
 
     pub fn all(&self) -> impl Iterator<Item = &Decision> {

@@ -3,7 +3,7 @@
 mod decision;
 mod ledger;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
@@ -12,35 +12,31 @@ pub use ledger::{Edit, Ledger};
 
 use crate::catalog::Catalog;
 
-/// Where decisions are kept.
-#[derive(Clone, Copy, Debug)]
-pub enum Keeping<'a> {
-    /// In a file beside each catalog.
-    Beside,
-    In(&'a Path),
-}
-
 #[derive(Clone, Debug, Default)]
 pub struct Review {
     ledgers: Vec<Ledger>,
-    /// One file serves every source, so each decision's `source` matters.
-    shared: bool,
+    /// For each source: its ledger, and what that ledger calls it.
+    homes: Vec<(usize, String)>,
+    /// The one file that was chosen for every source, in place of a file beside each.
+    chosen: Option<PathBuf>,
     /// Decisions are made, but never saved.
     pub in_memory: bool,
     edits: usize,
 }
 
 impl Review {
-    pub fn open(catalog: &Catalog, keeping: Keeping, in_memory: bool) -> Self {
-        let ledgers = match keeping {
-            Keeping::In(path) => vec![Ledger::open(Some(path.to_owned()))],
-            Keeping::Beside => catalog
-                .sources
-                .iter()
-                .map(|source| Ledger::open(source.path.as_ref().map(|path| path.with_extension("review.json"))))
-                .collect(),
-        };
-        Self { ledgers, shared: matches!(keeping, Keeping::In(_)), in_memory, edits: 0 }
+    pub fn open(catalog: &Catalog, chosen: Option<&Path>, in_memory: bool) -> Self {
+        let mut review = Self { chosen: chosen.map(Path::to_owned), in_memory, ..Self::default() };
+        for source in &catalog.sources {
+            let path = review.chosen.clone().or_else(|| Some(source.path.as_ref()?.with_extension("review.json")));
+            let at = review.ledgers.iter().position(|ledger| ledger.path == path).unwrap_or(review.ledgers.len());
+            review.ledgers.extend((at == review.ledgers.len()).then(|| Ledger::open(path)));
+            review.homes.push((
+                at,
+                source.path.as_ref().map_or_else(|| source.name.clone(), |file| review.ledgers[at].name_for(file)),
+            ));
+        }
+        review
     }
 
     pub fn ledgers(&self) -> &[Ledger] {
@@ -48,31 +44,43 @@ impl Review {
     }
 
     pub fn ledger_of(&self, source: usize) -> &Ledger {
-        &self.ledgers[if self.shared { 0 } else { source }]
+        &self.ledgers[self.homes[source].0]
+    }
+
+    /// What decisions about this source have as their `source`.
+    pub fn name_of(&self, source: usize) -> &str {
+        &self.homes[source].1
     }
 
     /// The decisions about a tool, or with `None` about a whole source, oldest first.
+    ///
+    /// A catalog may be renamed, copied or piped in, so a decision whose own file isn't loaded follows the tool's name
+    /// where that leaves no doubt, until this source has one of its own on the same matter.
     pub fn about(&self, catalog: &Catalog, source: usize, tool: Option<&str>) -> Vec<&Decision> {
-        let (named, own) = (self.ledger_of(source).about(tool), &catalog.sources[source].name);
-        let of_source: Vec<&Decision> =
-            named.iter().filter(|decision| !self.shared || is_same_source(&decision.source, own)).collect();
-        if !of_source.is_empty() {
-            return of_source;
+        let (ledger, name) = &self.homes[source];
+        let (own, mut adopted): (Vec<_>, Vec<_>) =
+            self.ledgers[*ledger].about(tool).iter().partition(|decision| decision.source == *name);
+        adopted.retain(|decision| !self.homes.iter().any(|home| home.0 == *ledger && home.1 == decision.source));
+        let has_same_stem =
+            |decision: &&Decision| Path::new(&decision.source).file_stem() == Path::new(name).file_stem();
+        let has_rival = || match tool {
+            Some(tool) => catalog
+                .named(tool)
+                .iter()
+                .map(|&id| catalog[id].source)
+                .any(|other| other != source && self.homes[other].0 == *ledger),
+            None => self.homes.iter().filter(|home| home.0 == *ledger).count() > 1,
+        };
+        if adopted.iter().any(has_same_stem) || !adopted.is_empty() && has_rival() {
+            adopted.retain(has_same_stem);
         }
-        // A catalog may be renamed or piped in. A decision then follows the tool's name, if that leaves no doubt.
-        let is_unique = !named.is_empty() && tool.map_or(catalog.sources.len(), |name| catalog.named(name).len()) == 1;
-        named.iter().filter(|decision| is_unique && decision.source == named[0].source).collect()
-    }
-
-    /// Whether a new decision about this source may take the place of `decision`.
-    pub fn may_replace(&self, catalog: &Catalog, source: usize, decision: &Decision) -> bool {
-        !self.shared || is_same_source(&decision.source, &catalog.sources[source].name)
+        adopted.retain(|decision| !own.iter().any(|own| own.is_on_same_matter(&decision.ruling)));
+        [adopted, own].concat()
     }
 
     pub fn edit(&mut self, source: usize, edit: Edit) {
-        let keep = !self.in_memory;
         self.edits += 1;
-        self.ledgers[if self.shared { 0 } else { source }].edit(edit, keep);
+        self.ledgers[self.homes[source].0].edit(edit, !self.in_memory);
     }
 
     /// How many edits this process has made.
@@ -85,15 +93,13 @@ impl Review {
         self.ledgers.iter_mut().for_each(|ledger| *ledger = Ledger::open(ledger.path.take()));
     }
 
-    /// Carries over, from before a reload, what the files don't hold: another place for them, and decisions in memory.
-    pub fn inherit(&mut self, old: &Review) {
-        if old.shared {
-            *self = old.clone();
+    /// The same review of a reloaded catalog, with the decisions that are in memory only.
+    pub fn reopened(&self, catalog: &Catalog) -> Self {
+        let mut review = Self { edits: self.edits, ..Self::open(catalog, self.chosen.as_deref(), self.in_memory) };
+        for ledger in review.ledgers.iter_mut().filter(|_| self.in_memory) {
+            *ledger = self.ledgers.iter().find(|old| old.path == ledger.path).unwrap_or(ledger).clone();
         }
-        for ledger in &mut self.ledgers {
-            ledger.clone_from(old.ledgers.iter().find(|old| old.path == ledger.path).unwrap_or(&ledger.clone()));
-        }
-        self.edits = old.edits;
+        review
     }
 
     pub fn has_unsaved(&self) -> bool {
@@ -107,19 +113,25 @@ impl Review {
         outcomes.into_iter().try_fold(false, |merged, outcome| Ok(merged | outcome?))
     }
 
-    /// Keeps every decision in one file from now on. What the old files hold is carried over, and they stay as they are.
-    pub fn move_to(&mut self, path: &Path) -> Result<()> {
-        let mut ledger = Ledger::open(Some(path.to_owned()));
-        ledger.check_writable()?;
-        ledger
-            .edit(Edit { remove: Vec::new(), add: self.ledgers.iter().flat_map(Ledger::all).cloned().collect() }, true);
-        *self = Self { ledgers: vec![ledger], shared: true, in_memory: false, edits: self.edits + 1 };
-        Ok(())
+    /// The same decisions, to be kept in one file from now on. The old files stay as they are.
+    pub fn moved_to(&self, catalog: &Catalog, path: &Path) -> Result<Self> {
+        let mut review = Self { edits: self.edits + 1, ..Self::open(catalog, Some(path), false) };
+        review.ledgers[0].check_writable()?;
+        let renamed = |(at, decision): (usize, &Decision)| {
+            let source = self.homes.iter().position(|home| home.0 == at && home.1 == decision.source);
+            Decision {
+                source: source.map_or(&*decision.source, |source| review.name_of(source)).to_owned(),
+                ..decision.clone()
+            }
+        };
+        let add = self
+            .ledgers
+            .iter()
+            .enumerate()
+            .flat_map(|(at, ledger)| ledger.all().map(move |decision| (at, decision)))
+            .map(renamed)
+            .collect();
+        review.ledgers[0].edit(Edit { remove: Vec::new(), add }, true);
+        Ok(review)
     }
-}
-
-/// A source's name gains folders when a file of the same stem is loaded beside it.
-fn is_same_source(a: &str, b: &str) -> bool {
-    let ends_with = |long: &str, short: &str| long.strip_suffix(short).is_some_and(|rest| rest.ends_with('/'));
-    a == b || ends_with(a, b) || ends_with(b, a)
 }

@@ -207,6 +207,10 @@ impl Draft {
     fn of(tools: &[Tool], first: usize, averages: &[f32; 9]) -> Self {
         let mut draft = Self::default();
         draft.shard.tools = first..first + tools.len();
+        // Room that is never touched costs nothing, while growing by doubling leaves copies behind.
+        let room = tools.iter().flat_map(Tool::texts).map(|(_, text)| text.len() / 4 + 1).sum();
+        (draft.shard.slots, draft.words, draft.weights) =
+            (Vec::with_capacity(room), Vec::with_capacity(room), Vec::with_capacity(room));
         let (mut key, mut frequency) = (String::new(), Vec::<f32>::new());
         for tool in tools {
             draft.shard.slot_starts.push(draft.shard.slots.len());
@@ -271,7 +275,6 @@ impl Draft {
     fn finish(self, ids: &[WordId], vocabulary: usize) -> Shard {
         let mut shard = self.shard;
         shard.slots.iter_mut().for_each(|slot| slot.0 = slot.0 & !Slot::WORD | ids[slot.word() as usize]);
-        shard.slots.shrink_to_fit();
         let mut next = vec![0u32; vocabulary + 1];
         self.words.iter().for_each(|&word| next[ids[word as usize] as usize + 1] += 1);
         (1..next.len()).for_each(|word| next[word] += next[word - 1]);

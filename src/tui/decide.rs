@@ -100,6 +100,8 @@ impl App {
 
     pub(super) fn move_review(&mut self, path: &Path) -> Result<String> {
         self.workspace.move_review(path)?;
+        // Earlier steps name their sources as the old file did.
+        self.undo.clear();
         self.watch.tried_to_save = None;
         self.save();
         Ok(format!("Decisions go to {0}; open them again with --review {0}", path.display()))

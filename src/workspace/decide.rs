@@ -3,12 +3,12 @@
 use std::path::Path;
 
 use anyhow::Result;
+use rayon::prelude::*;
 
 use super::Workspace;
 use crate::access::{self, Principal};
-use crate::audit::Rule;
 use crate::catalog::{Catalog, ToolId};
-use crate::review::{Decision, Edit, Review, Ruling};
+use crate::review::{Decision, Edit, Review, Ruling, Seen};
 
 /// What a finding or a decision is about.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -41,20 +41,13 @@ impl Target {
 #[derive(Clone, Debug, Default)]
 pub struct Undo(Vec<(String, Edit)>);
 
-/// Whether two rulings on one target answer the same question.
-fn is_same_matter(a: &Ruling, b: &Ruling, target: Target) -> bool {
-    let about_effect =
-        |ruling: &Ruling| ruling.rule().is_none_or(|rule| Rule::named(rule).is_ok_and(Rule::is_about_effect));
-    a.rule() == b.rule()
-        || target.tool().is_some() && (a.rule().is_none() || b.rule().is_none()) && about_effect(a) && about_effect(b)
-}
-
 impl Workspace {
     /// Records rulings in memory, in place of earlier ones on the same matters. [`Workspace::save`] writes them.
     pub fn decide(&mut self, rulings: Vec<(Target, Ruling)>, note: &str) -> Undo {
         let time = jiff::Timestamp::now().strftime("%Y-%m-%dT%H:%M:%SZ").to_string();
         let (mut undo, mut targets) = (Undo::default(), Vec::new());
-        for (target, ruling) in rulings {
+        let seen: Vec<Seen> = rulings.par_iter().with_min_len(64).map(|(target, _)| self.seen(*target)).collect();
+        for ((target, ruling), seen) in rulings.into_iter().zip(seen) {
             let (catalog, source) = (&self.catalog, target.source(&self.catalog));
             let tool = target.tool().map(|id| catalog[id].name.clone());
             let namesakes = tool.iter().flat_map(|name| catalog.named(name)).take(64);
@@ -62,20 +55,20 @@ impl Workspace {
                 namesakes.filter(|&&id| catalog[id].source == source).map(|&id| Target::Tool(id)).collect();
             // Where a source repeats a name, a decision that looks stale here may be about the other tool.
             let replaced = self.decisions(target).iter().filter(|held| {
-                is_same_matter(&held.decision.ruling, &ruling, target)
-                    && self.review.may_replace(catalog, source, &held.decision)
+                held.decision.is_on_same_matter(&ruling)
+                    && held.decision.source == self.review.name_of(source)
                     && (twins.len() < 2 || !held.is_stale())
             });
             let remove = replaced.map(|held| held.decision.clone()).collect();
             let (name, reviewer) = (catalog.sources[source].name.clone(), self.options.reviewer.clone());
             let decision = Decision {
                 tool,
-                source: name.clone(),
+                source: self.review.name_of(source).to_owned(),
                 ruling,
                 note: note.trim().into(),
                 reviewer,
                 time: time.clone(),
-                seen: self.seen(target),
+                seen,
             };
             let edit = Edit { remove, add: vec![decision] };
             undo.0.push((name, edit.clone()));
@@ -113,7 +106,7 @@ impl Workspace {
 
     /// Keeps the decisions in `path` from now on.
     pub fn move_review(&mut self, path: &Path) -> Result<()> {
-        self.review.move_to(path)?;
+        self.review = self.review.moved_to(&self.catalog, path)?;
         self.reconsider_all();
         Ok(())
     }
@@ -124,7 +117,7 @@ impl Workspace {
     }
 
     pub fn inherit_review(&mut self, old: &Review) {
-        self.review.inherit(old);
+        self.review = old.reopened(&self.catalog);
         self.reconsider_all();
     }
 

@@ -26,7 +26,7 @@ pub use verdicts::Held;
 
 use crate::access::trace::World;
 use crate::access::{Access, Policy, Principal, Subject};
-use crate::audit::{Auditor, Severity};
+use crate::audit::{Auditor, Finding, rules};
 use crate::catalog::{Catalog, ToolId};
 use crate::effect::{Prefixes, Vocabulary};
 use crate::review::Review;
@@ -63,7 +63,7 @@ pub struct Baseline {
     /// For each tool.
     pub ages: Vec<Age>,
     /// The earlier findings, by rule and by what they would be about now.
-    pub findings: FxHashMap<(&'static str, Target), Severity>,
+    pub findings: FxHashMap<(&'static str, Target), Finding>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -184,14 +184,18 @@ impl Workspace {
         usize::from(self.index.is_pending()) + usize::from(self.queue.is_pending())
     }
 
-    /// Whether the baseline lacks this finding or had it as less severe, or its dismissal has just gone stale.
+    /// Whether the baseline lacks this finding or had it in a milder form, or its dismissal has just gone stale.
     pub fn is_new(&self, item: &Item) -> bool {
-        let known = |baseline: &Baseline| baseline.findings.get(&(item.finding.rule.id, item.target())).copied();
-        let has_changed =
-            |baseline: &Baseline| item.finding.tool.is_some_and(|id| baseline.ages[id.index()] == Age::Changed);
-        self.baseline.as_ref().is_none_or(|baseline| {
-            known(baseline).is_none_or(|severity| severity < item.severity) || item.stale && has_changed(baseline)
-        })
+        let (Some(baseline), now) = (&self.baseline, &item.finding) else { return true };
+        let Some(known) = baseline.findings.get(&(now.rule.id, item.target())) else { return true };
+        // With these rules, each quote is a fault of its own.
+        let lists_faults = [&rules::hidden_text::RULE, &rules::identity_argument::RULE, &rules::weak_permission::RULE]
+            .contains(&now.rule);
+        let has_more = now.evidence.iter().any(|new| known.evidence.iter().all(|old| old.quote != new.quote));
+        let has_changed = now.tool.is_some_and(|id| baseline.ages[id.index()] == Age::Changed);
+        known.severity < item.severity
+            || known.suggested < now.suggested
+            || has_changed && (item.stale || lists_faults && has_more)
     }
 
     /// What could not be read. With any of these, no result is a clean one.

@@ -13,7 +13,7 @@ use crate::catalog::Catalog;
 use crate::catalog::load::{self, Input};
 use crate::effect::Vocabulary;
 use crate::file;
-use crate::review::{Keeping, Review};
+use crate::review::Review;
 
 const VERBS_FILE: &str = "toolscope.verbs.txt";
 const DEMO_ACCESS: &str = include_str!("../../fixtures/demo/toolscope.access.json");
@@ -98,7 +98,7 @@ impl Workspace {
             .map(|principal| policy.subject(&access, principal.clone()))
             .collect();
         let in_memory = options.present || options.demo.is_some() && options.review.is_none();
-        let review = Review::open(&catalog, options.review.as_deref().map_or(Keeping::Beside, Keeping::In), in_memory);
+        let review = Review::open(&catalog, options.review.as_deref(), in_memory);
         let vocabulary = vocabulary.map_or_else(OnceLock::new, OnceLock::from);
         let mut workspace = Self {
             loaded: Arc::new(Loaded { options, catalog, access, vocabulary, prefixes: OnceLock::new() }),
@@ -117,8 +117,9 @@ impl Workspace {
 
     /// Whether `path` is one of the files that it was read from.
     pub fn reads(&self, path: &std::path::Path) -> bool {
+        let piped = self.options.catalogs.iter().any(|input| input.as_os_str() == "-").then(|| "/dev/stdin".into());
         let reviews = self.review.ledgers().iter().filter_map(|ledger| ledger.path.clone());
-        self.input_files().into_iter().chain(reviews).any(|input| file::is_same(&input, path))
+        self.input_files().into_iter().chain(reviews).chain(piped).any(|input| file::is_same(&input, path))
     }
 
     /// The files and folders that it was read from, apart from review files.

@@ -1,5 +1,6 @@
 //! Joins stored decisions to the tools as they are now.
 
+use rayon::prelude::*;
 use serde_json::Value;
 
 use super::{Target, Workspace};
@@ -114,8 +115,8 @@ impl Workspace {
     /// Brings everything that depends on the decisions about `targets` up to date.
     pub(super) fn reconsider(&mut self, targets: &[Target]) {
         let queue = self.queue.take();
-        for &target in targets {
-            let held = self.hold(target);
+        let all: Vec<Vec<Held>> = targets.par_iter().with_min_len(64).map(|&target| self.hold(target)).collect();
+        for (&target, held) in targets.iter().zip(all) {
             if held.is_empty() {
                 self.held.remove(&target);
             } else {

@@ -11,8 +11,6 @@ use std::ops::Range;
 use serde::de::IgnoredAny;
 use serde_json::Value;
 
-pub use schema::compile_error;
-
 use super::Resource;
 use super::gates::Setting;
 use super::policy::Subject;

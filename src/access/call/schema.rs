@@ -1,6 +1,6 @@
 //! Validates arguments with a real JSON Schema validator that can't fetch, hang or overflow its stack.
 
-use std::sync::mpsc;
+use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
 use jsonschema::error::ValidationErrorKind;
@@ -15,7 +15,7 @@ const MAX_CHAIN: usize = 200;
 const MAX_BACKTRACKING: usize = 100_000;
 /// For whatever the counts above can't foresee.
 const TIME_LIMIT: Duration = Duration::from_secs(3);
-const STACK_BYTES: usize = 256 << 20;
+const STACK_BYTES: usize = 64 << 20;
 
 /// Keywords whose values are data, those that hold schemas by name, and those that apply to the same value.
 const DATA: [&str; 5] = ["const", "enum", "default", "examples", "example"];
@@ -37,20 +37,19 @@ fn bad_schema(why: impl std::fmt::Display) -> Failure {
     }
 }
 
+/// On a thread of its own, for the sake of a deep stack and a time limit.
 pub fn validate(schema: Value, arguments: Value) -> Result<(), Failure> {
-    let (sender, result) = mpsc::channel();
-    let work =
-        move || sender.send(compile(schema).and_then(|validator| validator.validate(&arguments).map_err(mismatch)));
-    std::thread::Builder::new().stack_size(STACK_BYTES).spawn(work).map_err(bad_schema)?;
-    result.recv_timeout(TIME_LIMIT).unwrap_or_else(|_| Err(bad_schema("checking against it takes too long")))
-}
-
-/// Why no call can pass this schema, if it can't be compiled.
-pub fn compile_error(schema: Value) -> Option<String> {
-    validate(schema, Map::new().into())
-        .err()
-        .filter(|failure| failure.reason == "bad_schema")
-        .map(|failure| failure.detail)
+    let call = Arc::new((schema, arguments));
+    let judge = |(schema, arguments): &(Value, Value)| compile(schema.clone())?.validate(arguments).map_err(mismatch);
+    let ((sender, result), shared) = (mpsc::channel(), call.clone());
+    // A system that is short of threads or memory must not change the verdict.
+    let Ok(worker) = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(move || sender.send(judge(&shared)))
+    else {
+        return judge(&call);
+    };
+    let verdict = result.recv_timeout(TIME_LIMIT).map_err(|_| bad_schema("checking against it takes too long"))?;
+    let _ = worker.join();
+    verdict
 }
 
 fn mismatch(error: ValidationError) -> Failure {

@@ -14,8 +14,7 @@ pub static RULE: Rule = Rule {
 fn check(survey: &Survey) -> Vec<Finding> {
     let catalog = survey.auditor.catalog;
     let finding = |(id, tool): (ToolId, &Tool)| {
-        let namesakes = catalog.named(&tool.name);
-        let earlier = namesakes[namesakes.partition_point(|other| *other < id).checked_sub(1)?];
+        let earlier = catalog.earlier_namesake(id)?;
         let (severity, place) = match catalog[earlier].source == survey.at {
             true => (Severity::Medium, format!("at line {}", catalog.position(earlier).line)),
             false => (Severity::Low, format!("in {}", catalog.source_of(&catalog[earlier]).name)),

@@ -21,20 +21,20 @@ pub static RULE: Rule = Rule {
     ..Rule::SILENT
 };
 
+/// Matched against lower-case text, which is several times as fast as ignoring case.
 static ORDERS: LazyLock<Option<Regex>> = LazyLock::new(|| {
     let patterns = include_str!("../../../vocabulary/orders.txt")
         .lines()
         .filter(|line| !line.is_empty() && !line.starts_with('#'));
     // The raw JSON is searched first, where a line break is written `\n`.
-    let spaced = |pattern: &str| {
-        format!(
-            "(?{}:{})",
-            if pattern.is_ascii() { "i-u" } else { "u" },
-            pattern.replace(' ', r"(?:[ \t\r\n*]|\\[nrt])+")
-        )
-    };
+    let spaced =
+        |pattern: &str| format!("(?:{})", pattern.replace(' ', r"(?:[ \t\r\n*]|\\[nrt])+").replace(r"\b", r"(?-u:\b)"));
     Regex::new(&join(patterns.map(spaced), "|")).ok()
 });
+
+pub fn prepare() {
+    LazyLock::force(&ORDERS);
+}
 
 pub fn of(catalog: &Catalog, id: ToolId) -> Option<Finding> {
     let (raw, name) = (catalog.raw(id), &catalog[id].name);
@@ -42,7 +42,7 @@ pub fn of(catalog: &Catalog, id: ToolId) -> Option<Finding> {
     if has_look_alike(name) {
         finding = finding.quoting("name", &name.escape_default().to_string(), "letters that only look Latin");
     }
-    if may_hide_characters(raw) || ORDERS.as_ref()?.is_match(raw) {
+    if may_hide_characters(raw) || ORDERS.as_ref()?.is_match(&raw.to_ascii_lowercase()) {
         let mut found = Vec::new();
         walk(&json::parse(raw).ok()?, &mut Vec::new(), &mut found);
         finding = found.into_iter().fold(finding, |finding, (field, quote, why)| finding.quoting(field, &quote, why));
@@ -62,10 +62,8 @@ fn may_hide_characters(raw: &str) -> bool {
 fn walk<'j>(value: &'j Json, path: &mut Vec<&'j str>, found: &mut Vec<(String, String, &'static str)>) {
     let mut read = |text: &str, path: &[&str]| {
         let hidden = hidden_run(text).map(|run| (spell_out(text, run), "invisible or control characters"));
-        let order = ORDERS
-            .as_ref()
-            .and_then(|orders| orders.find(text))
-            .map(|order| (order.as_str().to_owned(), "an order to conceal or override"));
+        let order = ORDERS.as_ref().and_then(|orders| Some(orders.find(&text.to_ascii_lowercase())?.range()));
+        let order = order.map(|order| (text[order].to_owned(), "an order to conceal or override"));
         let room = MAX_QUOTES.saturating_sub(found.len());
         found.extend(hidden.into_iter().chain(order).take(room).map(|(quote, why)| (join(path, "."), quote, why)));
     };

@@ -55,10 +55,16 @@ fn claim(tool: &Tool, param: &Param) -> Option<Claim> {
         ])
     };
     Some(match name.strip_suffix("id").unwrap_or(name) {
-        "tenant" | "tenantname" | "tenantslug" | "business" => Claim::Tenant,
+        "tenant" | "tenantname" | "tenantslug" => Claim::Tenant,
+        // Elsewhere a business is as often a customer's.
+        "business" if tool.labels.side_effect.is_some() || tool.labels.is_readonly.is_some() => Claim::Tenant,
         "actinguser" | "actas" | "actingas" | "asuser" | "onbehalfof" | "impersonate" | "impersonateuser" | "runas"
         | "sudo" | "currentuser" | "callinguser" | "requestinguser" | "authenticateduser" | "sessionuser"
-        | "callerrole" | "performedby" => Claim::Actor,
+        | "callerrole" | "performedby"
+            if !narrows() =>
+        {
+            Claim::Actor
+        }
         "actor" | "caller" | "principal" | "requester" | "isadmin" if param.description.is_empty() || acts() => {
             Claim::Actor
         }

@@ -107,14 +107,18 @@ impl Session {
     fn handshake(&mut self) -> Result<Value> {
         let probe = self.request("server/discover", &meta_for(MODERN_VERSION));
         let (mut initialize, mut probe_open, mut refusal) = (None, true, None);
-        let mut legacy_version = LEGACY_VERSION.to_owned();
+        let (mut legacy_version, mut probe_error) = (LEGACY_VERSION.to_owned(), String::new());
         loop {
             // After a refused `initialize`, a late answer to the probe gets one more short wait.
             let waiting_briefly = initialize.is_none() || refusal.is_some();
             match self.reply(if waiting_briefly { Instant::now() + PROBE_WAIT } else { self.deadline })? {
                 Some(reply) if reply.id == probe => match offered_version(&reply) {
                     Some(version) if version.as_str() >= MODERN_VERSION => return Ok(meta_for(&version)),
-                    older => (probe_open, legacy_version) = (false, older.unwrap_or(legacy_version)),
+                    older => {
+                        (probe_open, legacy_version) = (false, older.unwrap_or(legacy_version));
+                        probe_error =
+                            reply.error.map(|error| format!(", and `server/discover`: {error}")).unwrap_or_default();
+                    }
                 },
                 Some(reply) if initialize.is_some_and(|id: u64| reply.id == id) => match reply.error {
                     Some(error) => refusal = Some(error),
@@ -127,7 +131,7 @@ impl Session {
                 None => probe_open &= refusal.is_none(),
             }
             if let Some(error) = refusal.as_ref().filter(|_| !probe_open) {
-                bail!("the server refused `initialize`: {error}");
+                bail!("the server refused `initialize`: {error}{probe_error}");
             } else if initialize.is_none() {
                 let params =
                     json!({"protocolVersion": legacy_version, "capabilities": {}, "clientInfo": client_info()});

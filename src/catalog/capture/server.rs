@@ -16,7 +16,7 @@ use rustix::process::{Pid, Signal, WaitOptions, kill_process, kill_process_group
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 
 const MAX_OUTPUT_BYTES: u64 = 512 << 20;
-const STDERR_LINES_KEPT: usize = 12;
+const STDERR_LINES_KEPT: usize = 25;
 const POLL: Duration = Duration::from_millis(10);
 /// How long the server gets to end after its input closes, and again after SIGTERM.
 const GRACE: Duration = Duration::from_secs(1);
@@ -127,7 +127,11 @@ fn keep_last_lines(stream: impl Read, kept: &Mutex<VecDeque<String>>) {
     let (mut reader, mut line) = (BufReader::new(stream), Vec::new());
     while reader.by_ref().take(500).read_until(b'\n', &mut line).is_ok_and(|read| read > 0) {
         let Ok(mut kept) = kept.lock() else { return };
-        if kept.len() == STDERR_LINES_KEPT {
+        // Blank lines and stack frames would push out the line that says what went wrong.
+        if line.trim_ascii().is_empty() || line.starts_with(b"    at ") {
+            line.clear();
+            continue;
+        } else if kept.len() == STDERR_LINES_KEPT {
             kept.pop_front();
         }
         kept.push_back(String::from_utf8_lossy(&line).trim_end().to_owned());

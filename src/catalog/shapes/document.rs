@@ -8,6 +8,7 @@ use serde_json::value::RawValue;
 
 use super::{MAX_TOOLS, is_container};
 use crate::catalog::Settings;
+use crate::catalog::fields::check_spelling;
 use crate::file::json::{self, Fault, Json, Keys, is_key, span_in};
 
 #[derive(Default)]
@@ -63,6 +64,14 @@ impl<'a> Document<'a> {
     /// Gathers the entries of every tool list, and the settings around them. `text` is the whole file.
     pub fn collect(&self, text: &str, settings: &mut Settings, entries: &mut Vec<&'a str>) -> Result<(), Fault> {
         entries.extend(self.list.iter().flatten());
+        for (key, member) in
+            self.members.iter().filter(|(key, _)| !Settings::KEYS.iter().any(|known| is_key(key, known)))
+        {
+            let Member::Other(raw) = member else { continue };
+            let known = ["permission_aliases", "permission_match", "empty_permissions"];
+            check_spelling(key, known, |known| self.raw(known).is_some())
+                .map_err(|cause| Fault::new(span_in(text, raw).start, format!("`{key}`: {cause}")))?;
+        }
         for key in Settings::KEYS {
             let Some(raw) = self.raw(key) else { continue };
             let start = span_in(text, raw).start;

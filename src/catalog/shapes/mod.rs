@@ -26,6 +26,7 @@ use document::Document;
 
 pub const MAX_TOOLS: usize = 1_000_000;
 const MAX_TOOL_BYTES: usize = 64 << 20;
+const TOOL_TOO_LARGE: &str = "a tool is larger than the limit of 64 MiB";
 
 type Schema<'j> = Option<Cow<'j, Json<'j>>>;
 
@@ -91,6 +92,9 @@ impl Parsed {
 
 /// Reads a whole file, counting tools in `progress`. `by_line` says that its name promises JSON Lines.
 pub fn parse(text: &str, by_line: bool, progress: &AtomicUsize) -> Parsed {
+    if by_line && memchr::memmem::find_iter(text.as_bytes(), "\n{").count() >= MAX_TOOLS {
+        return Parsed::broken(Fault::new(0, document::too_many_tools()));
+    }
     let (documents, mut faults) = lines::documents(text, by_line);
     let alone = documents.len() == 1 && faults.is_empty() && !by_line;
     if documents.first().is_some_and(|(_, first)| first.is_not_a_catalog()) {
@@ -146,7 +150,7 @@ impl Reader<'_> {
         let span = span_in(self.text, raw);
         let tree = match raw.len() {
             ..=MAX_TOOL_BYTES => json::parse::<Json>(raw),
-            _ => Err(Fault::new(0, "a tool is larger than the limit of 64 MiB")),
+            _ => Err(Fault::new(0, TOOL_TOO_LARGE)),
         };
         if depth < 4
             && tree.as_ref().map_or(true, is_group)

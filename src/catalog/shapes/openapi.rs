@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::Parsed;
 use crate::catalog::fields::Draft;
 use crate::catalog::params::{self, Refs};
-use crate::catalog::{Requirement, SchemaKind, Settings, Source, Tool};
+use crate::catalog::{Requirement, Settings, Source, Tool};
 use crate::file::json::{self, Fault, Json, RawObject, span_in};
 use crate::text::{Text, folded_words, join};
 
@@ -26,20 +26,25 @@ pub fn parse(text: &str) -> Result<Parsed, Fault> {
     for ((path, item), (_, raw_item)) in root.get("paths").into_iter().flat_map(Json::members).zip(raw_items) {
         let raw_operations = json::parse::<RawObject>(raw_item.get()).ok();
         let item = refs.resolve(item);
-        if item.get("$ref").is_some() {
-            let cause = format!("the path `{path}` is a `$ref` that this file doesn't hold; bundle the document first");
+        if item.get("$ref").is_some() || !item.is_map() && !path.starts_with("x-") {
+            let cause =
+                format!("the path `{path}` is no object, or a `$ref` to another file; bundle the document first");
             parsed.faults.push(Fault::new(span_in(text, raw_item.get()).start, cause));
         }
         for (key, operation) in item.members() {
-            let Some(method) = METHODS.into_iter().find(|method| method.eq_ignore_ascii_case(key)) else { continue };
+            let Some(method) = METHODS.into_iter().find(|method| json::is_key(key, method)) else { continue };
             let raw = raw_operations.as_ref().and_then(|operations| operations.field(key)).unwrap_or(raw_item.get());
             let span = span_in(text, raw);
-            let mut draft = describe(path, method, operation, &root);
-            let arguments = arguments(item, operation, &mut refs);
-            draft.tool.params = params::read(&arguments, &mut Refs::new(&root)).1;
-            match draft.finish(&Settings::default()) {
-                Ok(tool) => parsed.tools.push(Tool { span, schema: SchemaKind::Open, ..tool }),
-                Err(cause) => parsed.faults.push(Fault::new(span.start, cause)),
+            let (schema, params) = params::read(&arguments(item, operation, &mut refs), &mut Refs::new(&root));
+            match describe(path, method, operation, &root).and_then(|draft| draft.finish(&Settings::default())) {
+                Ok(_) if raw.len() > super::MAX_TOOL_BYTES => {
+                    parsed.faults.push(Fault::new(span.start, super::TOOL_TOO_LARGE))
+                }
+                Ok(tool) => parsed.tools.push(Tool { span, schema, params, ..tool }),
+                Err(cause) => {
+                    parsed.lost_guard |= operation.field("security").is_some();
+                    parsed.faults.push(Fault::new(span.start, cause));
+                }
             }
         }
     }
@@ -49,7 +54,7 @@ pub fn parse(text: &str) -> Result<Parsed, Fault> {
     Ok(parsed)
 }
 
-fn describe(path: &str, method: &'static str, operation: &Json, root: &Json) -> Draft {
+fn describe(path: &str, method: &'static str, operation: &Json, root: &Json) -> Result<Draft, String> {
     let text = |key| operation.get(key).and_then(Json::as_str).map(str::trim).filter(|text| !text.is_empty());
     let tags: Vec<Text> = operation.get("tags").and_then(|tags| tags.names().ok()).unwrap_or_default();
     let mut prose: Vec<&str> = text("summary").into_iter().chain(text("description")).collect();
@@ -62,8 +67,12 @@ fn describe(path: &str, method: &'static str, operation: &Json, root: &Json) -> 
     tool.domains = tags.into_iter().skip(1).collect();
     tool.deprecated = operation.get("deprecated") == Some(&Json::Bool(true));
     tool.labels.method = Some(method);
-    tool.guard.permissions = operation.get("security").or(root.get("security")).and_then(requirement);
-    draft
+    tool.labels.path = Some(path.into());
+    if let Some(security) = operation.field("security").or(root.field("security")) {
+        tool.guard.permissions =
+            requirement(security).map_err(|cause| format!("`security` of {method} {path}: {cause}"))?;
+    }
+    Ok(draft)
 }
 
 fn name_of(path: &str, method: &str) -> Text {
@@ -71,30 +80,47 @@ fn name_of(path: &str, method: &str) -> Text {
 }
 
 /// All scopes of one security requirement, for any of several.
-fn requirement(security: &Json) -> Option<Requirement> {
-    let has_scopes = |schemes: &Json| schemes.members().any(|(_, scopes)| !scopes.items().is_empty());
-    if !security.items().iter().any(has_scopes) {
-        return None;
-    }
-    let needs = |schemes: &Json| -> Box<[Text]> {
-        match has_scopes(schemes) {
-            true => schemes.members().flat_map(|(_, scopes)| scopes.items()).map(Json::to_text).collect(),
-            // Beside scoped alternatives, holding the key or token is the permission.
-            false => schemes.members().map(|(scheme, _)| scheme.into()).collect(),
+fn requirement(security: &Json) -> Result<Option<Requirement>, String> {
+    let scopes_of = |schemes: &Json| match schemes.is_map() {
+        true => {
+            schemes.members().map(|(_, scopes)| scopes.names()).collect::<Result<Vec<_>, _>>().map(|all| all.concat())
         }
+        false => Err(schemes.expected("an object of schemes and their scopes")),
     };
-    let alternatives: Box<[_]> = security.items().iter().map(needs).collect();
+    let scopes: Vec<Vec<Text>> = listed(security).iter().map(scopes_of).collect::<Result<_, _>>()?;
+    if scopes.iter().all(Vec::is_empty) {
+        return Ok(None);
+    }
+    // Beside scoped alternatives, holding the key or token is the permission.
+    let needs = |(scopes, schemes): (Vec<Text>, &Json)| -> Box<[Text]> {
+        if scopes.is_empty() { schemes.members().map(|(scheme, _)| scheme.into()).collect() } else { scopes.into() }
+    };
+    let alternatives: Box<[_]> = scopes.into_iter().zip(listed(security)).map(needs).collect();
     // An empty alternative lets anyone in, which is the same as listing no permission.
-    Some(if alternatives.iter().any(|all| all.is_empty()) { Requirement::default() } else { Requirement(alternatives) })
+    Ok(Some(if alternatives.iter().any(|all| all.is_empty()) {
+        Requirement::default()
+    } else {
+        Requirement(alternatives)
+    }))
+}
+
+/// One value on its own counts as a list of one.
+fn listed<'j, 'a>(value: &'j Json<'a>) -> &'j [Json<'a>] {
+    if let Json::List(items) = value { items } else { std::slice::from_ref(value) }
 }
 
 /// One object schema for an operation's parameters and body. Its `$ref`s still point into the document.
 fn arguments<'j>(item: &'j Json<'j>, operation: &'j Json<'j>, refs: &mut Refs<'j>) -> Json<'j> {
     let (mut properties, mut required, mut seen) = (Vec::new(), Vec::new(), BTreeSet::new());
     let mut schema = vec![("type".into(), Json::Text("object".into()))];
+    // A `$ref` that leads nowhere stays in the schema, so that a call is denied rather than let through unchecked.
+    let dangling = |part: &Json<'j>| part.get("$ref").map(|to| Json::Map(vec![("$ref".into(), to.clone())]));
+    let body = operation.get("requestBody").map(|body| refs.resolve(body));
+    let mut parts = Vec::from_iter(body.and_then(dangling));
     // An operation's own parameters override its path's.
-    for parameter in [operation, item].into_iter().filter_map(|owner| owner.get("parameters")).flat_map(Json::items) {
+    for parameter in [operation, item].into_iter().filter_map(|owner| owner.get("parameters")).flat_map(listed) {
         let parameter = refs.resolve(parameter);
+        parts.extend(dangling(parameter));
         let Some(name) = parameter.get("name").and_then(Json::as_str).filter(|name| seen.insert(*name)) else {
             continue;
         };
@@ -104,7 +130,7 @@ fn arguments<'j>(item: &'j Json<'j>, operation: &'j Json<'j>, refs: &mut Refs<'j
         properties.push((name.into(), Json::Map(property)));
         required.extend(is_required(parameter).then(|| Json::Text(name.into())));
     }
-    if let Some(body) = operation.get("requestBody").map(|body| refs.resolve(body))
+    if let Some(body) = body
         && let Some(content) = body.get("content")
         && let Some((_, media)) = content.members().find(|(kind, _)| kind.contains("json")).or(content.members().next())
         && let Some(body_schema) = media.get("schema")
@@ -113,13 +139,15 @@ fn arguments<'j>(item: &'j Json<'j>, operation: &'j Json<'j>, refs: &mut Refs<'j
         if ["properties", "allOf", "anyOf", "oneOf"].iter().any(|key| target.get(key).is_some()) {
             // A closed body would otherwise refuse the parameters that now stand beside its properties.
             let open = target.members().filter(|(key, _)| properties.is_empty() || *key != "additionalProperties");
-            let body = Json::Map(open.map(|(key, value)| (key.into(), value.clone())).collect());
-            schema.push(("allOf".into(), Json::List(vec![body])));
+            parts.push(Json::Map(open.map(|(key, value)| (key.into(), value.clone())).collect()));
+            schema
+                .extend(target.get("additionalProperties").map(|rest| ("unevaluatedProperties".into(), rest.clone())));
         } else {
             properties.push(("body".into(), body_schema.clone()));
             required.extend(is_required(body).then(|| Json::Text("body".into())));
         }
     }
+    schema.extend((!parts.is_empty()).then(|| ("allOf".into(), Json::List(parts))));
     schema.extend([("properties".into(), Json::Map(properties)), ("required".into(), Json::List(required))]);
     Json::Map(schema)
 }
@@ -131,12 +159,7 @@ fn is_required(part: &Json) -> bool {
 /// An operation's argument schema, with the parts of the document that it refers to.
 pub fn schema(source: &Source, tool: &Tool) -> Option<Value> {
     let document = source.document.get_or_init(|| serde_json::from_str(&source.text).unwrap_or_default());
-    let (operation, method): (Value, _) =
-        (serde_json::from_str(&source.text[tool.span.clone()]).ok()?, tool.labels.method?);
-    let (_, item) = document.get("paths")?.as_object()?.iter().find(|(path, item)| {
-        let named = |operation: &Value| operation.get("operationId").is_some() || name_of(path, method) == tool.name;
-        (**item == operation || item.get(method) == Some(&operation)) && named(&operation)
-    })?;
+    let (item, method) = (document.get("paths")?.get(tool.labels.path.as_deref()?)?, tool.labels.method?);
     let excerpt = with_targets(serde_json::json!({"x-path": item}), document);
     let root = Json::deserialize(&excerpt).ok()?;
     let mut refs = Refs::new(&root);

@@ -22,6 +22,8 @@ use crate::workspace::filter::Selection;
 use crate::workspace::reach::Reach;
 use crate::workspace::simulate::Simulation;
 
+const BATCH: usize = 4096;
+
 /// A document with the given members.
 pub fn document(workspace: &Workspace, kind: &str, members: Value) -> String {
     let problems: Vec<_> = workspace.problems().collect();
@@ -45,10 +47,16 @@ fn with_rows<T: Sync, R: Serialize>(
         }
         safe::json(String::from_utf8(text).unwrap_or_default())
     };
-    let parts: Vec<String> = entries.par_chunks(256).map(written).collect();
-    let head = format!("{},\n  \"{key}\": [", document.strip_suffix("\n}\n").unwrap_or(&document));
-    let rows = parts.iter().enumerate().map(|(n, part)| part.get(usize::from(n == 0)..).unwrap_or_default());
-    [&*head].into_iter().chain(rows).chain(["\n  ]\n}\n"]).collect::<Vec<_>>().concat()
+    let mut text = format!("{},\n  \"{key}\": [", document.strip_suffix("\n}\n").unwrap_or(&document));
+    for (n, batch) in entries.chunks(BATCH).enumerate() {
+        let parts: Vec<String> = batch.par_chunks(256).map(written).collect();
+        if n == 0 {
+            // Growing by doubling would briefly hold a large document three times over.
+            text.reserve(parts.iter().map(String::len).sum::<usize>() * (entries.len() / batch.len() + 1));
+        }
+        text.extend(parts.iter().enumerate().map(|(at, part)| &part[usize::from(n + at == 0)..]));
+    }
+    text + "\n  ]\n}\n"
 }
 
 fn references(catalog: &Catalog, tools: &[ToolId]) -> Vec<String> {
