@@ -14,9 +14,9 @@ use crate::file::own::{self, Record};
 use crate::text::Text;
 
 pub const KIND: &str = "toolscope-access";
-const KEYS: [&str; 6] = ["roles", "principals", "rules", "resources", "permission_aliases", "empty_permissions"];
-const PRINCIPAL_KEYS: [&str; 7] = ["id", "tenant", "roles", "permissions", "membership", "owner", "superadmin"];
-const RULE_KEYS: [&str; 7] = [
+pub const KEYS: [&str; 6] = ["roles", "principals", "rules", "resources", "permission_aliases", "empty_permissions"];
+pub const PRINCIPAL_KEYS: [&str; 7] = ["id", "tenant", "roles", "permissions", "membership", "owner", "superadmin"];
+pub const RULE_KEYS: [&str; 7] = [
     "tools",
     "side_effect",
     "required_permissions",
@@ -25,7 +25,7 @@ const RULE_KEYS: [&str; 7] = [
     "requires_approval",
     "capability",
 ];
-const RESOURCE_KEYS: [&str; 4] = ["argument", "id", "tenant", "owner"];
+pub const RESOURCE_KEYS: [&str; 4] = ["argument", "id", "tenant", "owner"];
 
 #[derive(Debug, Default)]
 pub struct AccessFile {

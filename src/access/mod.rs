@@ -1,7 +1,7 @@
 //! Who is offered which tool, why, and whether a proposed call would be let through.
 
 pub mod call;
-mod file;
+pub mod file;
 pub mod fixes;
 mod gates;
 mod policy;

@@ -12,7 +12,8 @@ use crate::file::own::{self, Record};
 use crate::text::Text;
 
 const KIND: &str = "toolscope-scenarios";
-const KEYS: [&str; 10] = ["name", "as", "except", "mode", "tool", "arguments", "context", "tools", "expect", "reason"];
+pub const KEYS: [&str; 10] =
+    ["name", "as", "except", "mode", "tool", "arguments", "context", "tools", "expect", "reason"];
 
 #[derive(Clone, Debug)]
 pub struct Scenario {

@@ -2,7 +2,7 @@
 
 mod file;
 
-pub use file::{Expectation, Scenario, Who, append, parse};
+pub use file::{Expectation, KEYS, Scenario, Who, append, parse};
 
 use crate::access::call::{self, Outcome};
 use crate::access::{Setting, Subject};
