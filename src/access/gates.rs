@@ -76,6 +76,11 @@ impl Gate {
             [self as usize]
     }
 
+    /// The reason, for a narrow column.
+    pub fn short_reason(self) -> &'static str {
+        ["disabled", "member", "role", "perm", "policy", "invalid", "mode", "intent", "rank"][self as usize]
+    }
+
     /// What it checks.
     pub fn title(self) -> &'static str {
         ["enabled", "member", "role", "permission", "policy", "effect", "mode", "intent", "rank"][self as usize]

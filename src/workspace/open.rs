@@ -76,9 +76,7 @@ impl Workspace {
 
     pub fn of(mut catalog: Catalog, options: Options) -> Result<Self> {
         let mut access = match (options.demo, &options.access) {
-            (Some(_), None) => {
-                Access::with_file(&mut catalog, AccessFile::parse("the demo's principals", DEMO_ACCESS)?)
-            }
+            (Some(_), None) => Access::with_file(&mut catalog, AccessFile::parse("demo.access.json", DEMO_ACCESS)?),
             (_, chosen) => Access::find(&mut catalog, chosen.as_deref())?,
         };
         if options.present {

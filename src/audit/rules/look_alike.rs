@@ -1,3 +1,5 @@
+use std::hash::Hash;
+
 use rustc_hash::FxHashMap;
 
 use super::Rule;
@@ -37,18 +39,23 @@ fn is_retired(tool: &Tool) -> bool {
     tool.deprecated || words(&tool.description).next().is_some_and(|word| word.text.eq_ignore_ascii_case("deprecated"))
 }
 
+/// For each tool, the first of another name that has the same key, capability and examples.
+fn twins<'a, K: Hash + Eq>(tools: &'a [Tool], key: impl Fn(&'a Tool) -> Option<K>) -> Vec<Option<&'a Tool>> {
+    let mut first = FxHashMap::with_capacity_and_hasher(tools.len(), Default::default());
+    let twin = |tool: &'a Tool| {
+        let key = (key(tool).filter(|_| !is_retired(tool))?, &tool.capability, &tool.examples);
+        Some(*first.entry(key).or_insert(tool)).filter(|first| first.name != tool.name)
+    };
+    tools.iter().map(twin).collect()
+}
+
 fn check(survey: &Survey) -> Vec<Finding> {
-    let (mut by_description, mut by_name) = (FxHashMap::default(), FxHashMap::default());
-    by_description.reserve(survey.tools.len());
-    by_name.reserve(survey.tools.len());
+    let (by_text, by_name) = rayon::join(
+        || twins(survey.tools, |tool| (quality::description_length(tool) >= 16).then(|| tool.description.trim())),
+        || twins(survey.tools, |tool| Some(meaning(&tool.name))),
+    );
     let mut findings = Vec::new();
-    for (id, tool) in survey.each().filter(|(_, tool)| !is_retired(tool)) {
-        let marks = (&tool.capability, &tool.examples);
-        let is_other = |first: &&Tool| first.name != tool.name;
-        let described = quality::description_length(tool) >= 16;
-        let same_text =
-            described.then(|| *by_description.entry((tool.description.trim(), marks)).or_insert(tool)).filter(is_other);
-        let same_name = Some(*by_name.entry((meaning(&tool.name), marks)).or_insert(tool)).filter(is_other);
+    for (((id, tool), same_text), same_name) in survey.each().zip(by_text).zip(by_name) {
         let Some(twin) = same_text.or(same_name) else { continue };
         let finding =
             Finding::new(&RULE, Severity::Low, format!("hard to tell from {}", twin.name)).about(survey.at, Some(id));

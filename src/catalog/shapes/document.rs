@@ -3,10 +3,10 @@
 use std::borrow::Cow;
 use std::fmt;
 
-use serde::de::{Deserialize, Deserializer, Error, MapAccess, SeqAccess, Visitor};
+use serde::de::{Deserialize, DeserializeSeed, Deserializer, Error, MapAccess, SeqAccess, Visitor};
 use serde_json::value::RawValue;
 
-use super::{MAX_TOOLS, is_container};
+use super::{BATCH, MAX_TOOLS, is_container};
 use crate::catalog::Settings;
 use crate::catalog::fields::check_spelling;
 use crate::file::json::{self, Fault, Json, Keys, is_key, span_in};
@@ -84,13 +84,23 @@ impl<'a> Document<'a> {
 
 impl<'a> Deserialize<'a> for Document<'a> {
     fn deserialize<D: Deserializer<'a>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_any(Outline)
+        Outline(&|_| {}).deserialize(deserializer)
     }
 }
 
-struct Outline;
+/// Reads a [`Document`], and hands over the items of its lists in batches as they are found.
+#[derive(Clone, Copy)]
+pub struct Outline<'s, 'a>(pub &'s dyn Fn(&[&'a str]));
 
-impl<'a> Visitor<'a> for Outline {
+impl<'a> DeserializeSeed<'a> for Outline<'_, 'a> {
+    type Value = Document<'a>;
+
+    fn deserialize<D: Deserializer<'a>>(self, deserializer: D) -> Result<Document<'a>, D::Error> {
+        deserializer.deserialize_any(self)
+    }
+}
+
+impl<'a> Visitor<'a> for Outline<'_, 'a> {
     type Value = Document<'a>;
 
     fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
@@ -108,7 +118,11 @@ impl<'a> Visitor<'a> for Outline {
                 return Err(S::Error::custom(too_many_tools()));
             }
             items.push(item.get());
+            if items.len() % BATCH == 0 {
+                (self.0)(&items[items.len() - BATCH..]);
+            }
         }
+        (self.0)(items.chunks_exact(BATCH).remainder());
         Ok(Document { list: Some(items), members: Vec::new() })
     }
 
@@ -116,7 +130,7 @@ impl<'a> Visitor<'a> for Outline {
         let (mut members, mut keys) = (Vec::new(), Keys::default());
         while let Some(key) = keys.next(&mut map, &members)? {
             let member = match is_container(&key) {
-                true => Member::Container(map.next_value()?),
+                true => Member::Container(map.next_value_seed(self)?),
                 false => Member::Other(map.next_value::<&RawValue>()?.get()),
             };
             members.push((key, member));

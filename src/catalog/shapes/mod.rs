@@ -13,6 +13,7 @@ mod spring;
 
 use std::borrow::Cow;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::mpsc;
 
 use rayon::prelude::*;
 use serde_json::Value;
@@ -22,8 +23,9 @@ use super::params::{self, Refs};
 use super::{Declared, SchemaKind, Settings, Source, Tool};
 use crate::file::json::{self, Fault, Json, span_in};
 use crate::text::shorten;
-use document::Document;
+use document::{Document, Outline};
 
+const BATCH: usize = 128;
 pub const MAX_TOOLS: usize = 1_000_000;
 const MAX_TOOL_BYTES: usize = 64 << 20;
 const TOOL_TOO_LARGE: &str = "a tool is larger than the limit of 64 MiB";
@@ -91,11 +93,19 @@ impl Parsed {
 }
 
 /// Reads a whole file, counting tools in `progress`. `by_line` says that its name promises JSON Lines.
-pub fn parse(text: &str, by_line: bool, progress: &AtomicUsize) -> Parsed {
+pub fn parse<'a>(text: &'a str, by_line: bool, progress: &AtomicUsize) -> Parsed {
     if by_line && memchr::memmem::find_iter(text.as_bytes(), "\n{").count() >= MAX_TOOLS {
         return Parsed::broken(Fault::new(0, document::too_many_tools()));
     }
-    let (documents, mut faults) = lines::documents(text, by_line);
+    // Finding where the tools lie takes one core a third of the time, so the others already read those that are found.
+    let (defaults, (done, early)) = (Settings::default(), mpsc::channel());
+    let (documents, mut faults) = rayon::in_place_scope(|scope| {
+        let read_early = |batch: &[&'a str]| {
+            let (batch, reader, done) = (batch.to_vec(), Reader { text, settings: &defaults, progress }, done.clone());
+            scope.spawn(move |_| done.send((batch.len(), reader.all(&batch))).unwrap_or_default());
+        };
+        lines::documents(text, by_line, Outline(&read_early))
+    });
     let alone = documents.len() == 1 && faults.is_empty() && !by_line;
     if documents.first().is_some_and(|(_, first)| first.is_not_a_catalog()) {
         return Parsed { not_a_catalog: true, ..Parsed::default() };
@@ -119,13 +129,14 @@ pub fn parse(text: &str, by_line: bool, progress: &AtomicUsize) -> Parsed {
     if entries.len() > MAX_TOOLS {
         return Parsed::broken(Fault::new(0, document::too_many_tools()));
     }
-    let reader = Reader { text, settings: &settings };
-    let read_all = |entries: &[&str]| {
-        progress.fetch_add(entries.len(), Ordering::Relaxed);
-        let empty = Parsed { tools: Vec::with_capacity(entries.len()), ..Parsed::default() };
-        entries.iter().fold(empty, |parsed, entry| reader.entry(parsed, entry, None, 0))
-    };
-    let parts: Vec<Parsed> = entries.par_chunks(128).map(read_all).collect();
+    let (counts, mut parts): (Vec<usize>, Vec<Parsed>) = early.try_iter().unzip();
+    parts.sort_by_key(|part| part.tools.first().map(|tool| tool.span.start));
+    // The early reading holds if it covered exactly these entries, and no setting changes what they mean.
+    if counts.iter().sum::<usize>() != entries.len() || !faults.is_empty() || settings.match_all {
+        progress.fetch_sub(counts.iter().sum(), Ordering::Relaxed);
+        parts =
+            entries.par_chunks(BATCH).map(|batch| Reader { text, settings: &settings, progress }.all(batch)).collect();
+    }
     let mut parsed = Parsed { tools: Vec::with_capacity(entries.len()), ..Parsed::default() };
     parsed = parts.into_iter().fold(parsed, Parsed::merge);
     let says_nothing = |tool: &Tool| tool.schema == SchemaKind::Absent && tool.declared == Declared::Undeclared;
@@ -142,9 +153,16 @@ pub fn parse(text: &str, by_line: bool, progress: &AtomicUsize) -> Parsed {
 struct Reader<'a> {
     text: &'a str,
     settings: &'a Settings,
+    progress: &'a AtomicUsize,
 }
 
 impl Reader<'_> {
+    fn all(&self, entries: &[&str]) -> Parsed {
+        self.progress.fetch_add(entries.len(), Ordering::Relaxed);
+        let empty = Parsed { tools: Vec::with_capacity(entries.len()), ..Parsed::default() };
+        entries.iter().fold(empty, |parsed, entry| self.entry(parsed, entry, None, 0))
+    }
+
     /// Adds one entry of a tool list: a tool, or a group of them.
     fn entry(&self, mut parsed: Parsed, raw: &str, group: Option<&str>, depth: u8) -> Parsed {
         let span = span_in(self.text, raw);

@@ -1,5 +1,7 @@
 //! What a report says, as plain text with hidden characters spelled out.
 
+use std::cmp::Reverse;
+
 use rayon::prelude::*;
 
 use crate::access::{Mode, Setting};
@@ -11,7 +13,7 @@ use crate::text::{count, safe, shorten, some_of};
 use crate::workspace::groups::Grouping;
 use crate::workspace::{Item, Progress, Workspace};
 
-const TOP_FINDINGS: usize = 6;
+const TOP_FINDINGS: usize = 8;
 const MAX_COLUMNS: usize = 16;
 const MAX_ROWS: usize = 40;
 
@@ -86,6 +88,7 @@ pub struct Changes {
     pub since: String,
     pub summary: String,
     pub findings: String,
+    pub note: Option<&'static str>,
     pub themes: Vec<(String, String)>,
     pub tools: Listing<ToolChange>,
     pub access: Listing<[String; 4]>,
@@ -127,22 +130,24 @@ fn row(workspace: &Workspace, item: &Item) -> Row {
     }
 }
 
-/// The worst finding of each rule first, so that one common fault doesn't crowd out the rest.
+/// The most dangerous findings of each rule, so that one common fault doesn't crowd out the rest.
 fn top(workspace: &Workspace) -> Vec<Row> {
-    let serious: Vec<&Item> =
-        workspace.queue().iter().filter(|item| item.stands() && item.severity >= Severity::Medium).collect();
-    let mut met = [0; crate::audit::rules::ALL.len()];
-    let mut ranked: Vec<(usize, usize)> = Vec::new();
-    for (at, item) in serious.iter().enumerate() {
-        let turn = &mut met[item.finding.rule.place()];
-        *turn += 1;
-        // A false label is what a review is for, so its rule gets several turns.
-        ranked.push((if item.finding.rule.is_about_effect() { *turn / 4 } else { *turn - 1 }, at));
+    let queue = workspace.queue();
+    let danger = |item: &Item| item.finding.tool.and_then(|id| queue.inferred[id.index()]).map(|(effect, _)| effect);
+    let mut serious: Vec<&Item> =
+        queue.iter().filter(|item| item.stands() && item.severity >= Severity::Medium).collect();
+    serious.sort_by_key(|item| (Reverse(item.severity), item.finding.rule.place(), Reverse(danger(item))));
+    let mut rows = Vec::new();
+    for alike in serious.chunk_by(|a, b| a.severity == b.severity && a.finding.rule == b.finding.rule) {
+        // A false label is what a review is for, so more of those are shown.
+        let shown = alike.len().min(if alike[0].finding.rule.is_about_effect() { 4 } else { 1 });
+        rows.extend(alike[..shown].iter().map(|item| row(workspace, item)));
+        if let Some(last) = rows.last_mut().filter(|_| alike.len() > shown) {
+            last.message += &format!(" ({} more of this kind)", alike.len() - shown);
+        }
     }
-    ranked.sort_by_key(|&(turn, at)| (std::cmp::Reverse(serious[at].severity), turn, at));
-    ranked.truncate(TOP_FINDINGS);
-    ranked.sort_by_key(|&(_, at)| at);
-    ranked.into_iter().map(|(_, at)| row(workspace, serious[at])).collect()
+    rows.truncate(TOP_FINDINGS);
+    rows
 }
 
 fn heat(workspace: &Workspace) -> Listing<HeatRow> {
@@ -195,6 +200,7 @@ fn changes(workspace: &Workspace, diff: &Diff, most: usize) -> Changes {
             some_of(diff.old.catalog.sources.iter().map(|source| &source.label), 2)
         }),
         summary: pages::diff::summary(diff),
+        note: pages::diff::note_on_gains(diff),
         findings: format!("High findings went from {} to {}.", high(&diff.old), high(workspace)),
         themes: pages::diff::themes(diff, workspace)
             .into_iter()

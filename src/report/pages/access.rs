@@ -31,7 +31,8 @@ pub fn status(verdict: Verdict) -> Line {
         (true, Some(true)) => line().good("✓ ").plain("approval"),
         (true, None) => line().good("✓ ").dim("unstated"),
         (true, Some(false)) => line().good("✓"),
-        (false, _) => line().bad("✗ ").dim(join(verdict.failed.iter().map(Gate::title), ", ")),
+        (false, _) if verdict.failed.iter().eq([Gate::Permission]) => line().bad("✗ ").dim("permission"),
+        (false, _) => line().bad("✗ ").dim(join(verdict.failed.iter().map(Gate::short_reason), ", ")),
     }
 }
 

@@ -39,6 +39,16 @@ pub fn themes(diff: &Diff, new: &Workspace) -> Vec<(&'static str, Vec<String>)> 
     themes.into_iter().filter(|(_, tools)| !tools.is_empty()).collect()
 }
 
+/// Why guarding a tool can show as a gain.
+pub fn note_on_gains(diff: &Diff) -> Option<&'static str> {
+    let was_hidden = |change: &Change| {
+        diff.old.policy.hangs_on_failing_open(change.old)
+            && !diff.old.policy.fails_open[diff.old.catalog[change.old].source]
+    };
+    let note = "A tool with no permission and no policy counts as offered to nobody, so giving it one shows as a gain.";
+    diff.changed.iter().any(was_hidden).then_some(note)
+}
+
 pub fn risk_names(risks: &[Risk]) -> String {
     join(risks.iter().map(|risk| risk.name()), ", ")
 }
@@ -111,6 +121,7 @@ pub fn page(diff: &Diff, new: &Workspace, most: usize) -> Page {
         lines.into_iter().flatten().collect()
     });
     page.extend(section("Who gains and loses", by_principal(diff).count(), most, access));
+    page.extend(note_on_gains(diff).filter(|_| !diff.access.is_empty()).map(|note| line().dim(note)));
     page.extend(section("Other changes", others.len(), most, others.iter().map(|change| change_lines(new, change))));
     page
 }
