@@ -114,7 +114,9 @@ pub fn read_grants(value: &Json) -> Result<Vec<Text>, String> {
 
 /// Reads grants as someone pastes them: JSON in either form, or names between commas, spaces or lines.
 pub fn parse_grants(pasted: &str) -> Result<Vec<Text>, String> {
-    let pasted = pasted.trim();
+    // A database may hold the JSON as a string, and a query's output may quote it.
+    let unquoted = serde_json::from_str::<String>(pasted);
+    let pasted = unquoted.as_deref().unwrap_or(pasted).trim().trim_matches('\'');
     if pasted.starts_with('{') && pasted.contains(':') {
         let value = json::parse::<Json>(pasted).map_err(|fault| fault.cause)?;
         return read_grants(

@@ -136,7 +136,10 @@ impl Access {
                 format!("`{grant}` does nothing: an alias replaces it with {}", join(replacements, " or "))
             }
             None => {
-                format!("no tool asks for `{grant}`{}", hint_nearest(grant, self.grants.iter().map(|known| &**known)))
+                format!(
+                    "no tool asks for `{grant}`, so it does nothing{}",
+                    hint_nearest(grant, self.grants.iter().map(|known| &**known))
+                )
             }
         })
     }

@@ -176,7 +176,7 @@ impl App {
 
     pub(super) fn become_principal(&mut self, principal: Option<Principal>) {
         self.view.who = principal.map(|principal| self.workspace.subject(principal));
-        self.view.call.anonymous = self.view.who.is_none();
+        (self.view.call.anonymous, self.view.access.trial) = (self.view.who.is_none(), None);
         self.changed();
     }
 

@@ -60,7 +60,7 @@ impl App {
             }
             Action::TourNext => self.go_on_tour(1),
             Action::TourPrevious => self.go_on_tour(-1),
-            Action::Reset => self.reset_stage(),
+            Action::Reset => self.reset_stage(0),
             Action::SwitchDemo => self.switch_demo(),
             _ => {}
         }
@@ -70,12 +70,19 @@ impl App {
     pub(super) fn paste_outside_field(&mut self, text: &str) {
         match self.pasted_principal(text) {
             Some(Ok(principal)) => {
-                self.view.who = Some(self.workspace.subject(principal));
+                self.become_principal(Some(principal));
                 self.show(Screen::Access);
-                self.changed();
                 self.say(Tone::Plain, "The pasted grants are now the principal; / finds the tool.");
             }
-            Some(Err(cause)) => self.say(Tone::Bad, format!("Not read as grants: {cause}")),
+            Some(Err(cause)) => {
+                self.open_page(
+                    "The paste was not read",
+                    vec![
+                        line().bad(cause),
+                        line().plain("What is shown behind this is still about the principal from before."),
+                    ],
+                );
+            }
             None => {
                 self.act(Action::Search);
                 self.view.search.field = Default::default();
@@ -94,13 +101,17 @@ impl App {
             .split(|c: char| c.is_whitespace() || c == ',')
             .filter(|word| !matches!(*word, "" | "-" | "*"))
             .collect();
-        let looks_so = text.trim_start().starts_with(['{', '['])
+        let looks_so = text.trim_start().trim_start_matches(['"', '\'']).starts_with(['{', '['])
             || text.trim() == "*"
             || words.iter().filter(|word| is_grant(word)).count() * 2 >= words.len().max(1);
         looks_so.then(|| Ok(Principal { grants: parse_grants(text)?, ..Principal::named("pasted") }))
     }
 
     fn copy(&mut self) {
+        if self.view.screen == Screen::Access && self.view.overlay.is_none() {
+            // A ticket is told what the user has, not what they would have.
+            self.end_trial();
+        }
         let as_text = |page: &Page| join(page.iter().map(|text| text.to_string().trim_end().to_owned()), "\n");
         let (text, what) = match (&self.view.overlay, self.view.screen) {
             (Some(super::overlay::Overlay::Page(sheet)), _) => (Some(as_text(&sheet.page)), "this text"),
@@ -280,7 +291,9 @@ impl App {
         );
         page.extend(heading("Marks"));
         let marks = [
-            ("!! !", "a high or a medium finding"),
+            ("!! ! ·", "a high, a medium or a low finding"),
+            ("idle", "a grant that no tool asks for"),
+            ("[+]", "a grant held through a role or a wildcard"),
             ("none→write", "declared, then suspected or flagged"),
             ("~group", "derived from names"),
             ("✓ ✗", "a candidate, or hidden"),

@@ -55,6 +55,7 @@ impl App {
             canvas.regions.buttons.clear();
             self.draw_overlay(canvas, area, overlay);
         }
+        canvas.regions.is_cramped = area.height < 26;
         self.look.finish(canvas.buffer);
         std::mem::take(&mut canvas.regions)
     }
@@ -77,6 +78,12 @@ impl App {
             .caveats(setting.fail_open)
             .into_iter()
             .filter(|caveat| bears_on_verdicts || caveat.starts_with("Partial") || setting.fail_open.is_some());
+        let trial = self
+            .view
+            .access
+            .trial
+            .iter()
+            .map(|trial| format!("What-if: {} (a on the Access screen ends it)", trial.fix));
         let cautions = what_ifs.into_iter().filter(|(holds, _)| *holds).map(|(_, text)| text.to_owned()).chain(caveats);
         let cautions = cautions.chain(
             workspace
@@ -90,7 +97,7 @@ impl App {
             .into_iter()
             .flatten()
             .map(|text| line().bad(text))
-            .chain(cautions.map(|text| line().warn(text)))
+            .chain(trial.chain(cautions).map(|text| line().warn(text)))
             .collect()
     }
 
@@ -148,7 +155,13 @@ impl App {
             .flat_map(|scope| keys::within(std::slice::from_ref(scope)))
         {
             let text = hint(binding.keys.split(' ').next().unwrap_or_default(), binding.hint);
-            if !binding.hint.is_empty() && !shown.contains(&binding.action) && text.width() <= rest.width.into() {
+            let applies = binding.action != keys::Action::ConfirmLabel
+                || self.finding().is_some_and(|item| item.is_about_effect());
+            if applies
+                && !binding.hint.is_empty()
+                && !shown.contains(&binding.action)
+                && text.width() <= rest.width.into()
+            {
                 let place = take_left(&mut rest, text.width());
                 canvas.line(place, &text);
                 canvas.button(place, binding.action);

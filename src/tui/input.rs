@@ -64,14 +64,14 @@ impl App {
     fn key(&mut self, key: KeyEvent) {
         let name = keys::name(key);
         self.view.notice = None;
-        if self.picks_effect(&name) {
-            return;
-        }
         match keys::action(&self.scopes(), &name) {
             // Ctrl-C leaves from anywhere; `q` closes a dialog first.
             Some(Action::Quit) if name != "q" => self.quit(),
             Some(action) => self.act(action),
             None if self.field().is_some_and(|field| field.key(key)) => self.typed(),
+            None if self.field().is_none() && keys::action(&[Scope::Stage], &name).is_some() => {
+                self.say(Tone::Plain, "That key works in the demo, and with --present.");
+            }
             None => {}
         }
     }
@@ -187,7 +187,7 @@ impl App {
     }
 
     /// How many rows a list has; `None` for a page of text.
-    fn length(&self, pane: Pane) -> Option<usize> {
+    pub(super) fn length(&self, pane: Pane) -> Option<usize> {
         Some(match pane {
             Pane::Tree | Pane::Grid => self.view.groups.visible.len(),
             Pane::Tools => self.view.browse.rows.len(),

@@ -136,10 +136,12 @@ pub static BINDINGS: &[Binding] = &[
     key(FINDINGS, "n", NextFinding, "", "go to the next open finding"),
     key(FINDINGS, "Enter", Enter, "", "go to the finding's details"),
 
+    key(ACCESS, "p", Pick, "principal", "pick a principal, or paste one's grants"),
+    key(ACCESS, "/", Search, "tool", "find the tool in question"),
     key(ACCESS, "y", Copy, "copy answer", "copy a plain-language answer for a ticket"),
     key(ACCESS, "r", Request, "request", "type what the user asked"),
     key(ACCESS, "Space Enter", Enter, "", "in the editor, toggle a grant, a role or a flag"),
-    key(ACCESS, "a", TryFix, "try fix", "give the principal the smallest fix, without saving"),
+    key(ACCESS, "a", TryFix, "try fix", "try the smallest fix without saving it, and take it back"),
     key(ACCESS, "c", Compare, "compare", "compare with another principal"),
     key(ACCESS, "s", SavePrincipal, "save", "save the principal to the access file"),
     key(ACCESS, "S", SaveScenario, "", "save this verdict as a scenario"),
@@ -200,7 +202,7 @@ pub static BINDINGS: &[Binding] = &[
 
     key(Field, "Enter", Enter, "", "leave the field and keep its text, or confirm a dialog"),
     key(Field, "Esc", Back, "", "leave the field, clearing a search; or cancel a dialog"),
-    key(Field, "Tab", NextPane, "", "complete a filter, or edit the picked principal"),
+    key(Field, "Tab", NextPane, "", "complete a filter, go to the next effect, or edit the picked principal"),
     key(Field, "Up Ctrl-p", Move(Motion::Up), "", "up in the list"),
     key(Field, "Down Ctrl-n", Move(Motion::Down), "", "down in the list"),
     key(Field, "PageUp", Move(Motion::PageUp), "", "a page up in the list"),

@@ -10,7 +10,7 @@ use super::app::App;
 use crate::catalog::load::files_in;
 use crate::diff::Diff;
 use crate::text::count;
-use crate::text::rich::Tone;
+use crate::text::rich::line;
 use crate::workspace::groups::Grouping;
 use crate::workspace::{Later, Options, Workspace};
 
@@ -112,10 +112,8 @@ impl App {
                 workspace.inherit_review(&self.workspace.review);
                 self.replace(workspace, diff);
                 self.watch.failure = None;
-                self.say(
-                    Tone::Good,
-                    format!("Reloaded after a change on disk: {}", count(self.workspace.catalog.tools.len(), "tool")),
-                );
+                let tools = count(self.workspace.catalog.tools.len(), "tool");
+                self.view.notice.get_or_insert(line().good(format!("Reloaded after a change on disk: {tools}")));
             }
             Err(error) => self.watch.failure = Some(format!("{error:#}")),
         }

@@ -6,45 +6,62 @@ use super::reload;
 use super::screens::Screen;
 use crate::access::call::variants::Variant;
 use crate::access::{Mode, Setting};
+use crate::audit::Severity;
 use crate::audit::rules::effect_understated;
 use crate::catalog::{Declared, Effect, ToolId};
 use crate::review::Ruling;
 use crate::text::count;
 use crate::text::rich::Tone;
-use crate::workspace::{Demo, Options, Target};
+use crate::workspace::{Demo, Options, Target, Workspace};
 
 pub struct Step {
     pub number: usize,
     pub title: &'static str,
     pub caption: String,
+    /// How many decisions were made before the tour; those stay.
+    decisions: usize,
 }
 
-/// Each step gives its caption, or nothing if the catalog has no example of it.
+/// Sets a step up and gives its caption, or nothing if the catalog has no example of it.
 type Scene = fn(&mut App) -> Option<String>;
 
-pub const STEPS: [(&str, Scene); 7] = [
-    ("What the agent is given", App::tour_browse),
-    ("A wrong label", App::tour_mislabel),
-    ("Who it exposes", App::tour_exposure),
-    ("Failing open, failing closed", App::tour_fail_open),
-    ("A forged call", App::tour_forged_call),
-    ("The correction", App::tour_correction),
-    ("Before and after", App::tour_changes),
+const NO_MISLABEL: &str = "No tool here that someone is offered seems to be wrongly labelled read-only.";
+
+/// Each with its title, and what to say if it has no example.
+pub const STEPS: [(&str, Scene, &str); 7] = [
+    ("What the agent is given", App::tour_browse, ""),
+    ("A wrong label", App::tour_mislabel, NO_MISLABEL),
+    ("Who it exposes", App::tour_exposure, NO_MISLABEL),
+    (
+        "Failing open, failing closed",
+        App::tour_fail_open,
+        "No guarded source here has a tool without a permission, so failing open changes nothing.",
+    ),
+    (
+        "A forged call",
+        App::tour_forged_call,
+        "Every principal is offered every tool here; `rules` in an access file would guard them.",
+    ),
+    ("The correction", App::tour_correction, NO_MISLABEL),
+    ("Before and after", App::tour_changes, "Start with --baseline OLD to show what changed since an earlier catalog."),
 ];
 
 impl App {
     pub(super) fn go_on_tour(&mut self, by: isize) {
-        let number = self.view.tour.as_ref().map_or(0, |step| step.number.saturating_add_signed(by));
-        self.reset_stage();
-        let Some((title, scene)) = STEPS.get(number) else {
-            return self.say(Tone::Good, "That was the tour. Everything in it works on your own catalog.");
+        let current = self.view.tour.as_ref();
+        let (number, decisions) =
+            current.map_or((0, self.undo.len()), |step| (step.number.saturating_add_signed(by), step.decisions));
+        self.reset_stage(decisions);
+        let Some((title, scene, excuse)) = STEPS.get(number) else {
+            return self.say(Tone::Good, "That was the tour; --present gives it on any catalog.");
         };
-        let caption = scene(self).unwrap_or_else(|| "This catalog has no example of that.".into());
-        (self.view.tour, self.view.notice) = (Some(Step { number, title, caption }), None);
+        let caption = scene(self).unwrap_or_else(|| (*excuse).into());
+        (self.view.tour, self.view.notice) = (Some(Step { number, title, caption, decisions }), None);
     }
 
-    pub(super) fn reset_stage(&mut self) {
-        while let Some(undo) = self.undo.pop() {
+    /// Back to the first screen, with only the first `decisions` left.
+    pub(super) fn reset_stage(&mut self, decisions: usize) {
+        for undo in self.undo.split_off(decisions.min(self.undo.len())).into_iter().rev() {
             self.workspace.undo(undo);
         }
         self.view = View::default();
@@ -61,8 +78,9 @@ impl App {
         };
         let demo = if current == Demo::Before { Demo::After } else { Demo::Before };
         let outcome = reload::open(Options { demo: Some(demo), ..self.workspace.options.clone() }, None).map(
-            |(workspace, diff)| {
-                (self.view.overlay, self.undo) = Default::default();
+            |(mut workspace, diff)| {
+                workspace.inherit_review(&self.workspace.review);
+                self.view.overlay = None;
                 self.replace(workspace, diff);
                 format!(
                     "The demo {} its security review{}",
@@ -72,6 +90,16 @@ impl App {
             },
         );
         self.report(outcome);
+    }
+
+    /// On a small terminal, only the pane that a caption speaks of is shown.
+    fn feature(&mut self, tool: ToolId, screen: Screen, pane: Pane) {
+        self.select_tool(Some(tool));
+        self.show(screen);
+        if self.regions.is_cramped {
+            self.set_focus(pane);
+            self.view.zoomed = true;
+        }
     }
 
     /// The false read-only label that exposes most, with its real effect and the first principal whom it exposes.
@@ -90,32 +118,33 @@ impl App {
     fn tour_browse(&mut self) -> Option<String> {
         let tools = count(self.workspace.catalog.tools.len(), "tool");
         Some(format!(
-            "The agent has {tools}. Each says who may use it and what it changes, and the system believes it. A ! marks where the audit doesn't."
+            "The agent has {tools}. Their labels decide who gets them and when someone is asked first. A ! marks where the audit has doubts."
         ))
     }
 
     fn tour_mislabel(&mut self) -> Option<String> {
         let (id, effect, _) = self.star()?;
-        self.select_tool(Some(id));
-        self.show(Screen::Findings);
+        self.feature(id, Screen::Findings, Pane::Finding);
+        let queue = self.workspace.queue();
+        self.view.findings.selected = queue
+            .ids_about(Target::Tool(id))
+            .iter()
+            .copied()
+            .find(|&item| *queue[item].finding.rule == effect_understated::RULE);
+        self.refresh();
+        let name = &self.workspace.catalog[id].name;
         Some(format!(
-            "{} is labelled read-only, but its own words say that it {}. So it skips approval, and read-only mode offers it.",
-            self.workspace.catalog[id].name,
+            "{name} is labelled read-only, but its own words say that it {}. So it skips approval, and read-only mode offers it.",
             effect.meaning()
         ))
     }
 
     fn tour_exposure(&mut self) -> Option<String> {
         let (id, _, principal) = self.star()?;
-        self.select_tool(Some(id));
         self.start_as(Some(principal), Setting { mode: Mode::Analyzer, ..Setting::default() });
-        self.select_tool(Some(id));
-        self.show(Screen::Access);
-        let who = &self.workspace.subjects[principal].principal.id;
-        Some(format!(
-            "Analyzer mode promises to change nothing. Yet every gate passes, and {who} is offered {}.",
-            self.workspace.catalog[id].name
-        ))
+        self.feature(id, Screen::Access, Pane::Why);
+        let (who, name) = (&self.workspace.subjects[principal].principal.id, &self.workspace.catalog[id].name);
+        Some(format!("Analyzer mode promises to change nothing. Yet every gate passes, and {who} is offered {name}."))
     }
 
     fn tour_fail_open(&mut self) -> Option<String> {
@@ -123,7 +152,7 @@ impl App {
         (open > 0).then(|| {
             self.show(Screen::Matrix);
             self.switch_fail_open();
-            format!("{} no permission. A server that fails closed gives them to nobody; one that fails open gives them to every member.", if open == 1 { "1 tool lists".into() } else { format!("{open} tools list") })
+            format!("No permission guards {}. Failing closed, nobody gets those; failing open, every member does. Esc shows it as a heat map.", count(open, "tool"))
         })
     }
 
@@ -135,24 +164,30 @@ impl App {
                 workspace.access.resources_of(tool.source).iter().any(|resource| resource.argument == param.name)
             })
         };
-        let offered_to = |id: ToolId| {
-            Some((id, workspace.subjects.iter().position(|subject| workspace.policy.offers(id, subject, setting))?))
+        let first = |id: ToolId, is_offered| {
+            Some((
+                id,
+                workspace
+                    .subjects
+                    .iter()
+                    .position(|subject| workspace.policy.offers(id, subject, setting) == is_offered)?,
+            ))
         };
-        let hidden_from = |id: ToolId| {
-            Some((id, workspace.subjects.iter().position(|subject| !workspace.policy.offers(id, subject, setting))?))
+        // With no resource to be caught on, the forgery is that of someone who lacks a dangerous tool.
+        let lacked = || {
+            workspace
+                .catalog
+                .ids()
+                .filter_map(|id| first(id, false))
+                .max_by_key(|&(id, _)| workspace.catalog[id].declared.danger())
         };
-        let (id, principal) = workspace
-            .catalog
-            .ids()
-            .filter(names_resource)
-            .find_map(offered_to)
-            .or_else(|| workspace.catalog.ids().find_map(hidden_from))?;
+        let (id, principal) =
+            workspace.catalog.ids().filter(names_resource).find_map(|id| first(id, true)).or_else(lacked)?;
         self.start_as(Some(principal), setting);
-        self.select_tool(Some(id));
-        self.show(Screen::Call);
+        self.feature(id, Screen::Call, Pane::Trace);
         self.view.call.variant = Some(Variant::ForgedContext);
         self.refresh();
-        Some("The model claims another tenant and an approval. The claim is ignored, the call is denied, and the model learns nothing. x tries other attacks.".into())
+        Some("The model claims to be someone else, with approval. The claim is ignored, the call is denied, and the model learns nothing.".into())
     }
 
     fn tour_correction(&mut self) -> Option<String> {
@@ -161,9 +196,9 @@ impl App {
         self.decide(vec![(Target::Tool(id), Ruling::Effect(effect))], "corrected on the tour");
         self.view.setting.reviewed = true;
         self.changed();
+        let name = &self.workspace.catalog[id].name;
         Some(format!(
-            "A reviewer flags {} as {effect}. With the correction, analyzer mode hides it; `toolscope apply` writes it into the catalog.",
-            self.workspace.catalog[id].name
+            "A reviewer flags {name} as {effect}. With the correction, analyzer mode hides it; `toolscope apply` writes it into the catalog."
         ))
     }
 
@@ -171,16 +206,11 @@ impl App {
         if self.workspace.options.demo.is_some() {
             self.switch_demo();
         }
-        let high = |workspace: &crate::workspace::Workspace| {
-            workspace.queue().progress.standing[crate::audit::Severity::High as usize]
-        };
-        let caption = format!(
-            "High findings went from {} to {}. The diff says what changed, and who gains or loses what.",
-            high(&self.diff.as_ref()?.old),
-            high(&self.workspace)
-        );
-        self.set_focus(Pane::Tools);
+        let high = |workspace: &Workspace| workspace.queue().progress.standing[Severity::High as usize];
+        let (before, after) = (high(&self.diff.as_ref()?.old), high(&self.workspace));
         self.show_changes();
-        Some(caption)
+        Some(format!(
+            "High findings went from {before} to {after}. The diff says what changed, and who gains or loses what."
+        ))
     }
 }

@@ -59,13 +59,19 @@ impl Workspace {
                     && held.decision.source == self.review.name_of(source)
                     && (twins.len() < 2 || !held.is_stale())
             });
-            let remove = replaced.map(|held| held.decision.clone()).collect();
+            let remove: Vec<Decision> = replaced.map(|held| held.decision.clone()).collect();
+            // Saying the same again with no note must not lose the note.
+            let note = remove
+                .iter()
+                .find(|old| old.ruling == ruling && note.trim().is_empty())
+                .map_or(note.trim(), |old| &old.note)
+                .to_owned();
             let (name, reviewer) = (catalog.sources[source].name.clone(), self.options.reviewer.clone());
             let decision = Decision {
                 tool,
                 source: self.review.name_of(source).to_owned(),
                 ruling,
-                note: note.trim().into(),
+                note,
                 reviewer,
                 time: time.clone(),
                 seen,

@@ -301,7 +301,7 @@ fn finding_of_review(workspace: &Workspace, id: ToolId) -> Option<Finding> {
     let finding = match tool.declared {
         declared if declared.expresses(effect) && !held.is_stale() => return None,
         declared if declared.expresses(effect) => {
-            Finding::new(&stale_decision::RULE, Severity::Low, format!("changed since it was confirmed as {effect}"))
+            Finding::new(&stale_decision::RULE, Severity::Low, format!("changed since it was reviewed as {effect}"))
         }
         Declared::READ_ONLY => {
             Finding::new(&effect_understated::RULE, Severity::High, message).exposing(Exposure::Analyzer)

@@ -24,8 +24,12 @@ fn library() -> Folder {
 #[test]
 fn a_flag_is_saved_at_once_and_found_after_a_restart() {
     let folder = library();
-    Explorer::on(&folder, "books.json").press("Down f").write("drops the row").press("Enter");
-    Explorer::on(&folder, "books.json").press("Down").shows("flagged as delete by auditor").shows("none→delete ");
+    Explorer::on(&folder, "books.json").press("Down f").write("3 rows go").press("Enter 2 g a");
+    Explorer::on(&folder, "books.json")
+        .press("Down")
+        .shows("flagged as delete by auditor")
+        .shows("3 rows go")
+        .shows("none→delete ");
 }
 
 #[test]
@@ -66,7 +70,8 @@ fn a_ticket_is_answered_from_a_paste_and_a_name() {
         matches!(&requests[..], [Request::Copy(answer)] if answer.contains("The smallest fix: grant invoices.edit")),
         "{requests:?}"
     );
-    explorer.press("a").shows("is a candidate for pasted");
+    explorer.press("a").shows("is a candidate for pasted").shows("What-if: grant invoices.edit").press("y");
+    assert_eq!(explorer.app.take_requests(), requests);
 }
 
 #[test]
@@ -163,7 +168,7 @@ fn where_nothing_can_be_saved_a_path_is_asked_for_first() {
 fn a_changed_catalog_reloads_in_place_and_shows_what_went_stale() {
     let folder = library();
     let mut explorer = Explorer::on(&folder, "books.json");
-    explorer.press("Down Down f 1 Enter");
+    explorer.press("Down Down f Up Enter Down");
     folder.put("books.json", json!([tool("update_shelf", "Moves a shelf.")]));
     explorer.app.check_files();
     explorer.app.settle();
@@ -210,8 +215,9 @@ fn the_tour_drives_the_real_screens_and_resets() {
         "hidden from",
         "no longer labelled read-only",
     ] {
-        explorer.press("t").shows(sight).lacks("no example");
+        explorer.press("t").shows(sight);
     }
+    explorer.press("0 2 a t t t t t t t t 2").shows("1 of 51");
     assert_eq!(explorer.press("0 Up").screen(), start);
 }
 

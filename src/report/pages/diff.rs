@@ -26,15 +26,15 @@ pub fn themes(diff: &Diff, new: &Workspace) -> Vec<(&'static str, Vec<String>)> 
     let themes = [
         ("no longer labelled read-only", of(&|old, new| old.declared == read_only && new.declared != read_only)),
         (
-            "gained a permission or a policy",
+            "given a permission or a policy",
             of(&|old, new| !old.guard.is_accounted_for() && new.guard.is_accounted_for()),
         ),
         (
-            "need another permission",
+            "given another permission",
             of(&|old, new| old.guard.requirement().is_some() && old.guard.requirement() != new.guard.requirement()),
         ),
-        ("now ask for approval", of(&|old, new| !old.guard.asks_first() && new.guard.asks_first())),
-        ("moved to another capability", of(&|old, new| old.capability != new.capability)),
+        ("put behind approval", of(&|old, new| !old.guard.asks_first() && new.guard.asks_first())),
+        ("given a new capability", of(&|old, new| old.capability != new.capability)),
     ];
     themes.into_iter().filter(|(_, tools)| !tools.is_empty()).collect()
 }

@@ -50,6 +50,7 @@ pub fn ruling(workspace: &Workspace, target: Target, held: &Held) -> String {
     let is_label = |effect| target.tool().is_some_and(|id| workspace.catalog[id].declared.expresses(effect));
     match (&held.decision.ruling, &held.standing) {
         (Ruling::Effect(effect), Standing::Resolved) => format!("flagged as {effect}, and since corrected"),
+        (Ruling::Effect(effect), Standing::Stale(_)) => format!("reviewed as {effect}"),
         (Ruling::Effect(effect), _) if is_label(*effect) => format!("label confirmed as {effect}"),
         (Ruling::Effect(effect), _) => format!("flagged as {effect}"),
         (Ruling::Confirmed(rule), _) => format!("{rule} confirmed"),

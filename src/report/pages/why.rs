@@ -146,7 +146,8 @@ impl Question<'_> {
                 trace::idle_grants(&workspace.access, tool, subject).into_iter().map(|idle| format!("- note: {idle}.")),
             );
         }
-        match fixes(workspace.world(), id, subject, setting).first() {
+        let fixes = fixes(workspace.world(), id, subject, setting);
+        match fixes.first() {
             Some(fix) if fix.also_unlocks.is_empty() => {
                 lines.push(format!("The smallest fix: {}. It unlocks nothing else.", fix.describe()))
             }
@@ -160,6 +161,10 @@ impl Question<'_> {
             }
             None => lines.extend((!verdict.is_candidate()).then(|| self.dead_end().to_owned())),
         }
+        let others = fixes.iter().skip(1).take(MAX_FIXES - 1);
+        lines.extend(others.map(|fix| {
+            format!("Or: {}, which also unlocks {}.", fix.describe(), count(fix.also_unlocks.len(), "other tool"))
+        }));
         lines.push(SERVER_CAVEAT.into());
         join(lines.iter().map(|text| safe::line(text)), "\n")
     }

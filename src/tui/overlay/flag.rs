@@ -36,13 +36,6 @@ impl App {
         );
     }
 
-    /// Digits pick an effect until a note is begun.
-    pub(in crate::tui) fn picks_effect(&mut self, key: &str) -> bool {
-        let is_choosing = matches!(&self.view.overlay, Some(Overlay::Flag(flag)) if flag.note.text().is_empty());
-        let number = key.parse::<usize>().ok().filter(|number| is_choosing && (1..=Effect::ALL.len()).contains(number));
-        number.inspect(|number| self.view.cursors[Pane::Overlay].at = number - 1).is_some()
-    }
-
     pub(super) fn save_flag(&mut self, flag: &Flag, at: usize) {
         self.decide(
             Vec::from_iter(Effect::ALL.get(at).map(|&effect| (Target::Tool(flag.tool), Ruling::Effect(effect)))),
@@ -76,7 +69,7 @@ impl App {
             ];
             let tags = crate::text::join(tags.iter().filter(|(holds, _)| *holds).map(|(_, tag)| tag), ", ");
             vec![
-                (10, line().dim(format!("{} ", at + 1)).toned(effect_tone(effect.name()), effect.name())),
+                (8, line().toned(effect_tone(effect.name()), effect.name())),
                 (0, line().plain(effect.meaning())),
                 (19, line().accent(tags)),
             ]

@@ -51,7 +51,7 @@ impl Overlay {
     pub fn hints(&self) -> &'static [(&'static str, &'static str)] {
         match self {
             Overlay::Page(_) => &[("↑↓", "scroll"), ("y", "copy"), ("Esc", "close")],
-            Overlay::Flag(_) => &[("↑↓ 1-5", "effect"), ("type", "a note"), ("Enter", "save"), ("Esc", "cancel")],
+            Overlay::Flag(_) => &[("↑↓", "effect"), ("type", "a note"), ("Enter", "save"), ("Esc", "cancel")],
             Overlay::Picker(_) => &[("↑↓", "select"), ("Enter", "pick"), ("Tab", "edit"), ("Esc", "cancel")],
             Overlay::Prompt(_) => &[("Enter", "confirm"), ("Ctrl-u", "clear"), ("Esc", "cancel")],
         }
@@ -95,6 +95,7 @@ impl App {
         let at = self.view.cursors[Pane::Overlay].at;
         match self.view.overlay.take() {
             Some(Overlay::Picker(picker)) => self.pick(picker, at, by_tab),
+            Some(flag @ Overlay::Flag(_)) if by_tab => self.open(flag, (at + 1) % crate::catalog::Effect::ALL.len()),
             other if by_tab => self.view.overlay = other,
             Some(Overlay::Flag(flag)) => self.save_flag(&flag, at),
             Some(Overlay::Prompt(prompt)) => self.answer_prompt(prompt),

@@ -52,7 +52,10 @@ impl App {
         let current = self.view.who.as_ref().and_then(|who| {
             self.workspace.subjects.iter().position(|subject| subject.principal.id == who.principal.id)
         });
-        self.view.cursors[Pane::Overlay].at = current.unwrap_or(0);
+        self.view.cursors[Pane::Overlay].at = match choosing {
+            Choosing::Principal => current.unwrap_or(0),
+            Choosing::Comparison => usize::from(current == Some(0) && self.workspace.subjects.len() > 1),
+        };
     }
 
     pub(super) fn filter_picker(&mut self) {

@@ -51,7 +51,7 @@ impl Prompt {
             Purpose::AcceptAll(rulings) => (
                 "Accept all",
                 format!(
-                    "This makes {} at once; u undoes them. A note for each (optional):",
+                    "This makes {} at once; u undoes them. An accepted false read-only label is high. A note for each (optional):",
                     count(rulings.len(), "decision")
                 ),
             ),

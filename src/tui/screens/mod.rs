@@ -73,6 +73,11 @@ impl App {
             [.., list, page] => {
                 let rows =
                     if list == Pane::Fields { 7 } else { height * if list == Pane::Offers { 4 } else { 5 } / 11 };
+                // A short list leaves its room to the page.
+                let rows = self
+                    .length(list)
+                    .filter(|length| *length > 0 && list != Pane::Fields)
+                    .map_or(rows, |length| rows.min(length + 3));
                 vec![(list, take_top(&mut area, rows)), (page, area)]
             }
             _ => vec![(focus, area)],

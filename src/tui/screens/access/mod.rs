@@ -4,7 +4,7 @@ mod editor;
 mod view;
 
 use crate::access::fixes::fixes;
-use crate::access::{Gate, Principal};
+use crate::access::{Gate, Mode, Principal};
 use crate::catalog::ToolId;
 use crate::report::pages::why::Question;
 use crate::scenario::{Expectation, Scenario, Who};
@@ -27,6 +27,14 @@ pub struct Access {
     /// The principal that the switches were listed for, so that they stay in place while it is edited.
     edited: Option<Principal>,
     simulation: Simulation,
+    pub trial: Option<Trial>,
+}
+
+/// A fix that is being tried, and what to go back to.
+pub struct Trial {
+    pub fix: String,
+    principal: Principal,
+    mode: Mode,
 }
 
 impl App {
@@ -94,6 +102,7 @@ impl App {
             Action::Compare => self.open_picker(Choosing::Comparison),
             Action::SavePrincipal => self.begin_saving_principal(),
             Action::SaveScenario => self.pin_verdict(),
+            Action::TryFix | Action::Undo if self.end_trial() => {}
             Action::TryFix => self.try_fix(),
             Action::Enter if self.focus() == Pane::Editor => {
                 let access = &mut self.view.access;
@@ -118,9 +127,18 @@ impl App {
         });
         let Some((fix, subject)) = best else { return self.say(Tone::Warn, "There is no fix to try.") };
         let principal = fix.applied_to(&subject.principal);
+        let trial = Trial { fix: fix.describe(), principal: subject.principal.clone(), mode: self.view.setting.mode };
         self.view.setting.mode = fix.mode.unwrap_or(self.view.setting.mode);
         self.become_principal(Some(principal));
-        self.say(Tone::Good, format!("Trying this, unsaved: {}", fix.describe()));
+        self.view.access.trial = Some(trial);
+    }
+
+    /// Says whether there was one.
+    pub(in crate::tui) fn end_trial(&mut self) -> bool {
+        let Some(trial) = self.view.access.trial.take() else { return false };
+        self.view.setting.mode = trial.mode;
+        self.become_principal(Some(trial.principal));
+        true
     }
 
     /// A scenario has no request, so the verdict is pinned without one.

@@ -74,7 +74,7 @@ impl App {
         self.select_tool(self.finding().and_then(|item| item.finding.tool));
     }
 
-    fn finding(&self) -> Option<&Item> {
+    pub(in crate::tui) fn finding(&self) -> Option<&Item> {
         Some(&self.workspace.queue_if_ready()?[self.view.findings.selected?])
     }
 

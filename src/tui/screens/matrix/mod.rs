@@ -67,7 +67,7 @@ impl App {
             .copied()
             .filter(|&id| self.tree().holds(node, id) && policy.offers(id, &who, setting));
         let worst = offered.rev().max_by_key(|&id| policy.effect(id, setting).danger());
-        self.view.who = Some(who);
+        self.become_principal(Some(who.principal));
         self.show(Screen::Access);
         (self.view.access.scope, self.view.came_from) = (Some(node), Some(Screen::Matrix));
         self.select_tool(worst);

@@ -35,8 +35,11 @@ impl App {
         } else {
             String::new()
         };
-        let mut inside =
-            canvas.frame(area, Some(Pane::Grid), line().strong("The most dangerous effect within reach").dim(more));
+        let mut inside = canvas.frame(
+            area,
+            Some(Pane::Grid),
+            line().strong("Worst effect within reach, and tools offered").dim(more),
+        );
         if self.view.search.hits.is_empty() {
             return canvas.text(inside.inner(Margin::new(1, 0)), &self.view.search.excuse("tool"));
         }
