@@ -66,6 +66,10 @@ impl App {
         let bears_on_verdicts = self.view.who.is_some() || self.view.screen as usize >= Screen::Access as usize;
         let what_ifs = [
             (setting.fail_open == Some(false), "What-if: the server fails closed (o ends it)"),
+            (
+                setting.fail_open == Some(true),
+                "What-if: the server fails open, so an empty permission list lets everyone in (o ends it)",
+            ),
             (setting.reviewed, "What-if: the reviewers' corrections stand in for the labels (v ends it)"),
         ];
         let warnings = workspace.access.warnings.len();
@@ -75,7 +79,7 @@ impl App {
             workspace.problems().next().map(|first| format!("Incomplete, {}: {first}", count(problems, "problem"))),
         ];
         let caveats = workspace
-            .caveats(setting.fail_open)
+            .caveats(setting.fail_open.and(Some(false)))
             .into_iter()
             .filter(|caveat| bears_on_verdicts || caveat.starts_with("Partial") || setting.fail_open.is_some());
         let trial = self

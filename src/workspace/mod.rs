@@ -136,11 +136,6 @@ impl Workspace {
         (!self.queue.is_pending()).then(|| self.queue())
     }
 
-    /// The queue, if something else already paid for the audit.
-    pub fn queue_if_built(&self) -> Option<&Queue> {
-        self.queue.peek()
-    }
-
     pub fn index(&self) -> &Index {
         self.index.get(|| Index::build(&self.catalog))
     }

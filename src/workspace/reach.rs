@@ -6,7 +6,7 @@ use rayon::prelude::*;
 
 use super::Workspace;
 use crate::access::{Mode, Setting, Subject};
-use crate::catalog::ToolId;
+use crate::catalog::{Declared, ToolId};
 
 /// What one principal is offered of some tools.
 pub struct Reach<'a> {
@@ -62,8 +62,9 @@ impl Workspace {
             }
         }
         for tools in [&mut shift.gained, &mut shift.lost] {
-            tools
-                .sort_by_cached_key(|&id| Reverse(self.policy.effect(id, Setting { reviewed: true, ..to.1 }).danger()));
+            tools.sort_by_cached_key(|&id| {
+                Reverse((self.likely_effect(id).danger(), self.catalog[id].declared == Declared::READ_ONLY))
+            });
         }
         shift
     }

@@ -4,6 +4,7 @@ use rayon::prelude::*;
 use serde_json::Value;
 
 use super::{Target, Workspace};
+use crate::access::Setting;
 use crate::catalog::snapshot::{self, Snapshot};
 use crate::catalog::{Declared, Effect, Requirement, ToolId};
 use crate::review::{Decision, Seen, Standing};
@@ -97,6 +98,13 @@ impl Workspace {
     /// The reviewed effect, where the label doesn't say it.
     pub fn correction(&self, id: ToolId) -> Option<Effect> {
         self.reviewed_effect(id).filter(|effect| !self.catalog[id].declared.expresses(*effect))
+    }
+
+    /// The label, unless a reviewer corrected it, or it is read-only and an audit that has already run doubts that.
+    pub fn likely_effect(&self, id: ToolId) -> Declared {
+        let declared = self.policy.effect(id, Setting::default());
+        let suspected = || self.queue.peek().filter(|_| declared == Declared::READ_ONLY)?.mark(id).suggested;
+        self.correction(id).or_else(suspected).map_or(declared, Declared::Effect)
     }
 
     pub(super) fn reconsider_all(&mut self) {

@@ -9,7 +9,7 @@ pub mod tool;
 pub mod why;
 
 use crate::audit::Severity;
-use crate::catalog::ToolId;
+use crate::catalog::{Declared, ToolId};
 use crate::text::rich::{Line, Tone, line};
 use crate::workspace::Workspace;
 
@@ -42,13 +42,19 @@ pub fn heading(text: impl AsRef<str>) -> [Line; 2] {
     [line(), line().strong(text)]
 }
 
-/// "delete_x (delete), get_y and 3 more". An effect that a reviewer corrected is shown as corrected.
+/// "delete_x (delete), get_y (write?), get_z and 3 more", where `?` marks what a read-only tool is suspected of.
 pub fn tool_list(workspace: &Workspace, tools: &[ToolId], most: usize) -> Line {
     let mut list = line();
     for (n, &id) in tools.iter().take(most).enumerate() {
-        let effect = workspace.correction(id).map_or(workspace.catalog[id].declared.name(), |effect| effect.name());
+        let effect = workspace.likely_effect(id);
+        let doubt =
+            if effect == workspace.catalog[id].declared || workspace.correction(id).is_some() { "" } else { "?" };
         list = list.dim(if n == 0 { "" } else { ", " }).plain(workspace.catalog.reference(id));
-        list = if effect == "none" { list } else { list.toned(effect_tone(effect), format!(" ({effect})")) };
+        list = if effect == Declared::READ_ONLY {
+            list
+        } else {
+            list.toned(effect_tone(effect.name()), format!(" ({effect}{doubt})"))
+        };
     }
     if tools.len() > most { list.dim(format!(" and {} more", tools.len() - most)) } else { list }
 }

@@ -26,7 +26,8 @@ pub fn paragraphs(text: &str, marks: Marker) -> Page {
     let shown = shorten(text, MAX_TEXT_BYTES);
     shown
         .lines()
-        .filter(|text| !text.trim().is_empty())
+        .map(str::trim)
+        .filter(|text| !text.is_empty())
         .map(|text| line().marked(Tone::Plain, text, &marks(Field::Description, text)))
         .collect()
 }

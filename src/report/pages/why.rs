@@ -86,11 +86,8 @@ impl Question<'_> {
     pub fn page(&self) -> Page {
         let Self { workspace, tool: id, subject, setting, verdict } = *self;
         let mut page = self.gates();
-        let suspect =
-            workspace.queue_if_built().and_then(|queue| queue.mark(id).suggested).or(workspace.correction(id));
-        if let Some(effect) = suspect.filter(|effect| {
-            workspace.policy.effect(id, setting) == Declared::READ_ONLY && *effect != crate::catalog::Effect::None
-        }) {
+        let effect = workspace.likely_effect(id);
+        if workspace.policy.effect(id, setting) == Declared::READ_ONLY && effect != Declared::READ_ONLY {
             page.push(
                 line()
                     .warn("! ")
