@@ -1,11 +1,13 @@
 //! Puts a verdict into words: for each gate, what is needed and what is held. It decides nothing itself.
 
+use rustc_hash::FxHashSet;
+
 use super::gates::{Gate, Setting, Verdict};
 use super::policy::{Policy, Subject};
 use super::principal::{Membership, grant_covers};
 use super::setup::Access;
 use crate::catalog::{Catalog, Declared, Tool, ToolId};
-use crate::text::{join, some_of};
+use crate::text::{join, shorten, some_of};
 
 /// Everything that a verdict is reached from.
 #[derive(Clone, Copy)]
@@ -31,7 +33,7 @@ pub fn needed(access: &Access, tool: &Tool) -> Option<String> {
         }
         _ => permission.to_owned(),
     };
-    tool.guard.requirement().map(|requirement| requirement.describe(spell))
+    tool.guard.requirement().map(|requirement| shorten(&requirement.describe(spell), 2000))
 }
 
 /// The gates that bear on this tool, in order.
@@ -86,10 +88,12 @@ pub fn steps(world: World, id: ToolId, subject: &Subject, setting: Setting, verd
 
 fn holding(access: &Access, tool: &Tool, subject: &Subject) -> String {
     let who = &subject.principal;
-    let wanted: Vec<&str> =
+    let wanted: FxHashSet<&str> =
         tool.guard.permission_names().flat_map(|permission| access.grants_for(tool.source, permission)).collect();
-    let held: Vec<&str> =
-        access.grants_of(who).filter(|grant| wanted.iter().any(|name| grant_covers(grant, name))).collect();
+    let helps = |grant: &&str| {
+        wanted.contains(grant) || grant.ends_with('*') && wanted.iter().any(|name| grant_covers(grant, name))
+    };
+    let held: Vec<&str> = access.grants_of(who).filter(helps).collect();
     match &held[..] {
         _ if who.superadmin => "a superadmin needs none".into(),
         _ if !who.is_active() => "grants count only for an active member".into(),
@@ -106,12 +110,9 @@ pub fn idle_grants(access: &Access, tool: &Tool, subject: &Subject) -> Vec<Strin
         .guard
         .permission_names()
         .flat_map(|permission| access.grants_for(tool.source, permission).chain([permission]));
-    let areas: Vec<String> = names.map(area).collect();
-    let held = access
-        .grants_of(&subject.principal)
-        .filter(|grant| areas.iter().any(|own| strsim::osa_distance(own, &area(grant)) <= 1));
-    held.filter(|grant| access.is_idle_among(grant, &subject.principal.grants))
-        .take(5)
-        .filter_map(|grant| access.idle_grant(grant))
-        .collect()
+    let areas: FxHashSet<String> = names.map(area).collect();
+    let idle =
+        access.grants_of(&subject.principal).filter(|grant| access.is_idle_among(grant, &subject.principal.grants));
+    let nearby = idle.filter(|grant| areas.iter().any(|own| strsim::osa_distance(own, &area(grant)) <= 1));
+    nearby.take(5).filter_map(|grant| access.idle_grant(grant)).collect()
 }

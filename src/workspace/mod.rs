@@ -13,7 +13,7 @@ pub mod simulate;
 mod verdicts;
 
 use std::ops::Deref;
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
@@ -168,9 +168,14 @@ impl Workspace {
         let (twin, loaded) = (self.twin(), self.loaded.clone());
         self.index.start(move || Index::build(&loaded.catalog));
         self.queue.start(move || Queue::build(&twin));
+        // One at a time, so that their scratch memory doesn't add up.
+        let turns = Arc::new(Mutex::new(()));
         for (tree, grouping) in self.trees.iter_mut().zip(Grouping::ALL).skip(1) {
-            let loaded = self.loaded.clone();
-            tree.start(move || Tree::build(&loaded, grouping));
+            let (loaded, turns) = (self.loaded.clone(), turns.clone());
+            tree.start(move || {
+                let _turn = turns.lock();
+                Tree::build(&loaded, grouping)
+            });
         }
     }
 

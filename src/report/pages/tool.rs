@@ -138,7 +138,7 @@ pub fn effect(workspace: &Workspace, id: ToolId) -> Page {
 fn guard(workspace: &Workspace, tool: &Tool) -> Page {
     let guard = &tool.guard;
     let permissions = match trace::needed(&workspace.access, tool) {
-        Some(needed) => line().plain(shorten(&needed, 2000)),
+        Some(needed) => line().plain(needed),
         None if workspace.policy.unguarded[tool.source] => line().dim("none; the source is unguarded"),
         None if guard.is_accounted_for() => line().dim("none"),
         None => line().bad("none, and no policy"),
