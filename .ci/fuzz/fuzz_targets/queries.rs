@@ -8,7 +8,8 @@ use toolscope::report::pages;
 use toolscope::search::query::Query;
 use toolscope::workspace::{Demo, Options, Workspace};
 
-static DEMO: LazyLock<Workspace> = LazyLock::new(|| Workspace::open(Options::demo(Demo::Before), &AtomicUsize::new(0)).unwrap());
+static DEMO: LazyLock<Workspace> =
+    LazyLock::new(|| Workspace::open(Options::demo(Demo::Before), &AtomicUsize::new(0)).unwrap());
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     let selection = DEMO.select(&Query::parse(text), None).unwrap_or_default();
