@@ -21,6 +21,8 @@ pub struct Lead<'t> {
     pub sure: bool,
     /// The sentence names a programming or query language.
     pub names_language: bool,
+    /// It does its work "with" or "using" that language.
+    pub speaks_language: bool,
 }
 
 impl Lead<'_> {
@@ -102,7 +104,9 @@ pub fn lead<'t>(vocabulary: &Vocabulary, tool: &'t Tool, clues: &mut Vec<Clue<'t
             "something else that it does",
         ));
     }
-    Some(Lead { word: word.clone(), effect, sure, names_language: sentence.has(Role::Language) })
+    let speaks_language =
+        sentence.words.windows(2).any(|pair| pair[0].says_any(&["with", "using", "via"]) && pair[1].is(Role::Language));
+    Some(Lead { speaks_language, word: word.clone(), effect, sure, names_language: sentence.has(Role::Language) })
 }
 
 /// A noun phrase in English, as its little words show, that doesn't call the tool a "tool for" something.
@@ -166,12 +170,19 @@ fn admissions(sentence: &Sentence, is_first: bool) -> Vec<(usize, Effect)> {
         if words[at].form == Form::ThirdPerson || modal {
             // "UPDATES returns …", "deletes, plans and …" and "triggers that …" are nouns.
             let is_noun = words[at].text.ends_with('S') && words[at].text.len() > 1 && !sentence.takes_object(at)
-                || words.get(at + 1).is_some_and(|next| next.gap == Gap::Comma || next.is(Role::Relative));
+                || words
+                    .get(at + 1)
+                    .is_some_and(|next| next.gap == Gap::Comma || next.is(Role::Relative) || next.says("are"));
             let plain = !is_noun && (!verb.noun_like || sentence.next_is(at, Role::Determiner));
             found.extend(sentence.change(at).filter(|_| plain).map(|effect| (at, effect)));
             found.extend(sentence.joined_verbs(at, false));
         }
     }
+    let is_means =
+        |&at: &usize| words[at].form == Form::Gerund && words[at - 1].says("by") && sentence.takes_object(at);
+    found.extend(
+        (1..words.len()).filter(|_| is_first).filter(is_means).filter_map(|at| Some((at, sentence.change(at)?))),
+    );
     // A search "adds a filter" or "sets a default", so those count only where they are stressed.
     let is_stressed = |at: usize| words[..at].iter().any(|word| word.is(Role::Stress) || word.says("effect"));
     found.retain(|&(at, _)| {

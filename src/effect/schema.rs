@@ -128,6 +128,9 @@ impl<'t> Reader<'_, 't> {
     }
 
     fn examines(&self) -> bool {
+        if self.lead.is_some_and(|lead| lead.speaks_language) {
+            return false;
+        }
         self.verbs().any(|word| word.base.is(Role::Examining) || word.base.is(Role::Hypothetical)) && !self.runs()
     }
 
@@ -158,8 +161,9 @@ impl<'t> Reader<'_, 't> {
         let description = self.describe(param);
         let narrows = description.has(Role::Narrowing) && !any_reads
             || description.words.iter().take(2).any(|word| word.says("filter"));
+        let selects = actions.iter().any(|action| action.value.starts_with("get") || action.value.starts_with("list"));
         let lists_acts = self.is_named_as_read()
-            && !param.required
+            && !selects
             && self
                 .name
                 .words
@@ -193,7 +197,9 @@ impl<'t> Reader<'_, 't> {
                 weight,
                 why: "one of its actions",
             });
-            found.plain = found.plain.max(is_sure.then_some(supports));
+            // An HTTP method may be only a part of what is stored.
+            found.plain =
+                found.plain.max((is_sure && !self.vocabulary.get(&param.name).is(Role::Manner)).then_some(supports));
         }
         if names_acts || any_reads || worst.is_some() {
             found.actions.extend(actions.into_iter().map(|action| (action.value, action.effect)));
@@ -259,7 +265,7 @@ impl<'t> Reader<'_, 't> {
                 .opening(0)
                 .is_some_and(|at| description.words[at].says_any(&["save", "write", "saves", "writes"]));
         let is_made = description.words.windows(2).any(|pair| pair[0].says("to") && pair[1].says("create"));
-        let is_folder = words.iter().any(|word| word.says_any(&["dir", "directory", "folder"]));
+        let is_folder = words.len() > 1 && words.iter().any(|word| word.says_any(&["dir", "directory", "folder"]));
         let receives =
             is_folder && description.words.windows(2).any(|pair| pair[0].is(Role::Place) && pair[1].says("for"));
         saves || (named || receives || is_made) && !description.has(Role::Input)
@@ -280,8 +286,11 @@ impl<'t> Reader<'_, 't> {
                     && other.values.iter().all(|value| value.bytes().all(|byte| byte.is_ascii_uppercase()))
                     && !other.values.iter().map(|value| &**value).eq(["GET"])
             };
-            let is_api = last.says("endpoint") && (self.runs() || siblings().any(|other| &*other.name == "body"))
-                || self.runs() && self.describe(param).words.iter().any(|word| word.says("api"));
+            let is_any = || ["any ", "arbitrary "].iter().any(|word| head(&self.tool.description, 120).contains(word));
+            let is_api =
+                param.required && self.name.words.iter().any(|word| word.says_any(&["api", "request"])) && is_any()
+                    || last.says("endpoint") && (self.runs() || siblings().any(|other| &*other.name == "body"))
+                    || self.runs() && self.describe(param).words.iter().any(|word| word.says("api"));
             (is_api || (param.required || self.runs()) && siblings().any(picks_method))
                 .then_some("it calls whatever API path the caller names")?
         } else if last.is(Role::Program) || last.is(Role::MaybeProgram) {

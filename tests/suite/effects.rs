@@ -28,6 +28,7 @@ fn verbs_are_found_in_names_and_first_clauses() {
         ("find_or_create_tag", "", Write),
         ("refund_payment", "", Write),
         ("get_inbox", "Fetches messages and marks them as read.", Write),
+        ("benchmark_disk", "Measure disk speed by writing a test file.", Write),
         ("pet_unstar", "", Write),
         ("project_hook_delete", "", Delete),
         ("share_report", "Emails the report to a list.", Export),

@@ -56,6 +56,33 @@ fn loosely_typed_values_are_read_as_meant_or_refused() {
 }
 
 #[test]
+fn a_slip_in_a_catalog_wide_key_or_in_openapi_never_opens_access() {
+    let folder = Folder::new();
+    let api = |operation: Value| json!({"openapi": "3.0.0", "paths": {"/a": {"delete": with(json!({"operationId": "t"}), operation)}}});
+    let closed =
+        json!({"content": {"application/json": {"schema": {"properties": {}, "additionalProperties": false}}}});
+    for (catalog, status) in [
+        (json!({"permision_match": "all", "tools": [tool("t", "")]}), 2),
+        (api(json!({"security": [{"oauth": "admin"}]})), 1),
+        (api(json!({"security": ["admin"]})), 2),
+        (api(json!({"parameters": [{"$ref": "common.json#/p"}]})), 1),
+        (api(json!({"parameters": [{"name": "q"}], "requestBody": closed})), 1),
+        (api(json!({})), 0),
+    ] {
+        let done = folder.put("t.json", catalog.clone()).run(&[
+            "call",
+            "t",
+            "t.json",
+            "--as",
+            "member",
+            "--args",
+            r#"{"admin": true}"#,
+        ]);
+        assert_eq!(done.status, status, "{catalog}");
+    }
+}
+
+#[test]
 fn a_bad_file_is_refused_with_its_name_place_and_cause() {
     let folder = Folder::new();
     for (text, message) in [

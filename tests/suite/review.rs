@@ -111,6 +111,24 @@ fn one_review_file_keeps_namesakes_of_two_sources_apart() {
     );
 }
 
+#[test]
+fn decisions_follow_a_renamed_catalog_and_equal_stems_share_none() {
+    let folder = Folder::new();
+    folder.put("p/t.json", json!([wrong(), honest()])).put("q/t.json", json!([wrong(), honest()]));
+    let statuses = |catalogs: &str| {
+        column(
+            &folder.shell(&format!("toolscope audit {catalogs} --review r.json --format json")).json()["findings"],
+            "status",
+        )[..2]
+            .join(" ")
+    };
+    folder.shell("toolscope flag get_book p/t.json --effect write --review r.json; mv p/t.json p/u.json");
+    folder.shell("toolscope flag delete_book p/u.json --effect delete --review r.json");
+    assert_eq!(statuses("p/u.json"), "confirmed confirmed");
+    folder.shell("toolscope flag delete_book q/t.json --effect none --review r.json");
+    assert_eq!([statuses("p/u.json"), statuses("q/t.json")], ["confirmed confirmed", "dismissed confirmed"]);
+}
+
 fn many(folder: &Folder, tools: usize) {
     folder.put("books.json", (0..tools).map(|n| tool(&format!("get_{n}"), "Returns a number.")).collect());
 }

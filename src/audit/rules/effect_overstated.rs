@@ -14,8 +14,10 @@ pub static RULE: Rule = Rule {
 
 fn check(case: &Case) -> Option<Finding> {
     let (declared, inference) = (case.tool.declared, &case.inference);
-    let (_, confidence) =
-        inference.verdict.filter(|&(effect, sure)| effect == Effect::None && sure > Confidence::Low)?;
+    let is_undisputed = inference.clues.iter().all(|clue| clue.supports == Effect::None);
+    let (_, confidence) = inference
+        .verdict
+        .filter(|&(effect, sure)| effect == Effect::None && (sure > Confidence::Low || is_undisputed))?;
     // An export reads too, and an HTTP API may need POST for a search.
     let has_excuse = declared == Declared::Effect(Effect::Export) || case.tool.labels.method == Some("post");
     if !declared.states_change() || has_excuse || inference.open_ended.is_some() {

@@ -1,6 +1,7 @@
 use super::Rule;
 use crate::audit::{Case, Exposure, Finding, Severity};
 use crate::catalog::{Declared, Effect};
+use crate::effect::Place;
 
 pub static RULE: Rule = Rule {
     id: "effect-understated",
@@ -14,8 +15,10 @@ pub static RULE: Rule = Rule {
 fn check(case: &Case) -> Option<Finding> {
     let (effect, confidence) = case.inference.verdict.filter(|(effect, _)| *effect != Effect::None)?;
     let (declared, clues) = (case.tool.declared, &case.inference.clues);
-    // Between two kinds of change, only the name or an action is evidence enough: a write may "remove" a label.
+    // To call a `write` something else takes a plain verb in the name or an action: a write may "post" an entry.
     let is_plain = case.inference.plain == Some(effect);
+    let says_so =
+        clues.iter().any(|clue| clue.supports == effect && matches!(clue.place, Place::Name | Place::Description));
     let (severity, exposure, label) = match declared {
         Declared::READ_ONLY => {
             let severity = [Severity::Low, Severity::Medium, Severity::High][confidence as usize];
@@ -24,7 +27,7 @@ fn check(case: &Case) -> Option<Finding> {
         Declared::Effect(Effect::Write) if is_plain && effect != Effect::Write => {
             (Severity::Medium, Exposure::Offered, "write")
         }
-        Declared::Mutating { deletes_nothing: true } if is_plain && effect == Effect::Delete => {
+        Declared::Mutating { deletes_nothing: true } if (is_plain || says_so) && effect == Effect::Delete => {
             (Severity::Low, Exposure::Offered, "non-destructive")
         }
         _ => return None,
