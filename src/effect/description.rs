@@ -19,13 +19,18 @@ pub struct Lead<'t> {
     pub effect: Option<Effect>,
     /// Plainly used as a verb.
     pub sure: bool,
-    /// The sentence names a programming or query language.
-    pub names_language: bool,
-    /// It does its work "with" or "using" that language.
-    pub speaks_language: bool,
+    pub sentence: Sentence<'t>,
 }
 
 impl Lead<'_> {
+    /// Whether it does its work "with" or "using" a programming or query language.
+    pub fn speaks_language(&self) -> bool {
+        self.sentence
+            .words
+            .windows(2)
+            .any(|pair| pair[1].is(Role::Language) && pair[0].says_any(&["with", "using", "via"]))
+    }
+
     pub fn repeats(&self, word: &Token) -> bool {
         let stem = head(word.text, word.text.len().saturating_sub(1).max(3));
         self.sure && self.word.verb() == word.verb() && self.word.stems_from(stem)
@@ -104,9 +109,7 @@ pub fn lead<'t>(vocabulary: &Vocabulary, tool: &'t Tool, clues: &mut Vec<Clue<'t
             "something else that it does",
         ));
     }
-    let speaks_language =
-        sentence.words.windows(2).any(|pair| pair[0].says_any(&["with", "using", "via"]) && pair[1].is(Role::Language));
-    Some(Lead { speaks_language, word: word.clone(), effect, sure, names_language: sentence.has(Role::Language) })
+    Some(Lead { word: word.clone(), effect, sure, sentence })
 }
 
 /// A noun phrase in English, as its little words show, that doesn't call the tool a "tool for" something.
@@ -123,7 +126,7 @@ fn describes_answer(sentence: &Sentence) -> bool {
 }
 
 /// What the whole description admits or denies about the tool itself.
-pub fn remarks<'t>(vocabulary: &Vocabulary, tool: &'t Tool, clues: &mut Vec<Clue<'t>>) {
+pub fn remarks<'t>(vocabulary: &Vocabulary, tool: &'t Tool, lead: Option<&Lead<'t>>, clues: &mut Vec<Clue<'t>>) {
     let (mut denied, further) = (false, Weight::Further(Confidence::Medium));
     for (n, text) in sentences(head(&tool.description, MAX_BYTES)).enumerate() {
         // Bullets list fields, options and examples, and advice is about other tools.
@@ -131,18 +134,21 @@ pub fn remarks<'t>(vocabulary: &Vocabulary, tool: &'t Tool, clues: &mut Vec<Clue
         if n > 0 && (text.starts_with(['-', '•', '#', '`', '{', '"']) || is_advice()) {
             continue;
         }
-        let sentence = Sentence::new(vocabulary, text, MAX_WORDS);
+        let sentence = match lead.filter(|lead| std::ptr::eq(lead.sentence.text, text)) {
+            Some(lead) => &lead.sentence,
+            None => &Sentence::new(vocabulary, text, MAX_WORDS),
+        };
         if let Some(word) = sentence.words.iter().find(|word| word.is(Role::Denial)) {
             if !sentence.has(Role::Condition) && !std::mem::replace(&mut denied, true) {
                 clues.push(clue(word.text, Effect::None, Weight::Main(POSSIBLE), "it denies changing anything"));
             }
             continue;
         }
-        for (at, effect) in admissions(&sentence, n == 0).into_iter().chain(passive_change(&sentence)) {
+        for (at, effect) in admissions(sentence, n == 0).into_iter().chain(passive_change(sentence)) {
             clues.push(clue(sentence.quote(at), effect, further, "a side effect that it admits"));
         }
         if let Some(at) =
-            shows_without_arguments(&sentence).filter(|_| tool.top_params().any(|param| param.kind != Kind::Object))
+            shows_without_arguments(sentence).filter(|_| tool.top_params().any(|param| param.kind != Kind::Object))
         {
             clues.push(clue(sentence.quote(at), Effect::Write, further, "only reads when given nothing to set"));
         }

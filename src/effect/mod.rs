@@ -112,7 +112,7 @@ pub fn infer<'t>(tool: &'t Tool, vocabulary: &Vocabulary, prefixes: &Prefixes) -
     inference.verdict = weigh(&inference.clues);
     // Later sentences mostly speak of other tools, so they are read only while the question is open.
     if !matches!(inference.verdict, Some((effect, Confidence::High)) if effect != Effect::None) {
-        description::remarks(vocabulary, tool, &mut inference.clues);
+        description::remarks(vocabulary, tool, lead.as_ref(), &mut inference.clues);
         inference.verdict = weigh(&inference.clues);
     }
     // One that changes things in whatever way the caller writes can do anything.

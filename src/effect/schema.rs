@@ -74,6 +74,8 @@ pub fn read<'t>(
         match param.kind {
             Kind::Integer | Kind::Number => {}
             _ if found.clues.len() > MAX_CLUES => {}
+            // On a tool that plainly changes things, a flag such as `remove_source_branch` is a detail.
+            Kind::Boolean if found.plain.is_some_and(|effect| effect != Effect::None) => {}
             Kind::Boolean => found.clues.extend(
                 reader
                     .switch(param, &words)
@@ -128,7 +130,7 @@ impl<'t> Reader<'_, 't> {
     }
 
     fn examines(&self) -> bool {
-        if self.lead.is_some_and(|lead| lead.speaks_language) {
+        if self.lead.is_some_and(|lead| lead.speaks_language()) {
             return false;
         }
         self.verbs().any(|word| word.base.is(Role::Examining) || word.base.is(Role::Hypothetical)) && !self.runs()
@@ -297,7 +299,7 @@ impl<'t> Reader<'_, 't> {
             let description = self.describe(param);
             let names_language = words.iter().chain(&self.name.words).any(|word| word.is(Role::Language))
                 || description.has(Role::Language)
-                || self.lead.is_some_and(|lead| lead.names_language);
+                || self.lead.is_some_and(|lead| lead.sentence.has(Role::Language));
             let is_program = names_language && (last.is(Role::Program) || param.required || self.runs())
                 || self.runs() && last.says_any(&["code", "statement", "statements", "snippet", "function", "program"])
                 || last.is(Role::Program) && (self.runs() || param.required && !self.is_named_as_read());

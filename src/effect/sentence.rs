@@ -6,7 +6,7 @@ use crate::catalog::Effect;
 use crate::text::{fold, is_ideograph};
 
 pub struct Sentence<'t> {
-    text: &'t str,
+    pub text: &'t str,
     pub words: Vec<Token<'t>>,
 }
 

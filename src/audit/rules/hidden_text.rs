@@ -21,16 +21,27 @@ pub static RULE: Rule = Rule {
     ..Rule::SILENT
 };
 
-/// Matched against lower-case text, which is several times as fast as ignoring case.
-static ORDERS: LazyLock<Option<Regex>> = LazyLock::new(|| {
-    let patterns = include_str!("../../../vocabulary/orders.txt")
+/// Both are matched against lower-case text, which is several times as fast as ignoring case.
+struct Orders {
+    cues: Regex,
+    patterns: Regex,
+}
+
+static ORDERS: LazyLock<Option<Orders>> = LazyLock::new(|| {
+    let mut lines = include_str!("../../../vocabulary/orders.txt")
         .lines()
         .filter(|line| !line.is_empty() && !line.starts_with('#'));
     // The raw JSON is searched first, where a line break is written `\n`.
     let spaced =
         |pattern: &str| format!("(?:{})", pattern.replace(' ', r"(?:[ \t\r\n*]|\\[nrt])+").replace(r"\b", r"(?-u:\b)"));
-    Regex::new(&join(patterns.map(spaced), "|")).ok()
+    Some(Orders { cues: Regex::new(lines.next()?).ok()?, patterns: Regex::new(&join(lines.map(spaced), "|")).ok()? })
 });
+
+/// Where a text gives such an order.
+fn order_in(text: &str) -> Option<Range<usize>> {
+    let (orders, text) = (ORDERS.as_ref()?, text.to_ascii_lowercase());
+    orders.cues.is_match(&text).then(|| Some(orders.patterns.find(&text)?.range()))?
+}
 
 pub fn prepare() {
     LazyLock::force(&ORDERS);
@@ -42,7 +53,7 @@ pub fn of(catalog: &Catalog, id: ToolId) -> Option<Finding> {
     if has_look_alike(name) {
         finding = finding.quoting("name", &name.escape_default().to_string(), "letters that only look Latin");
     }
-    if may_hide_characters(raw) || ORDERS.as_ref()?.is_match(&raw.to_ascii_lowercase()) {
+    if may_hide_characters(raw) || order_in(raw).is_some() {
         let mut found = Vec::new();
         walk(&json::parse(raw).ok()?, &mut Vec::new(), &mut found);
         finding = found.into_iter().fold(finding, |finding, (field, quote, why)| finding.quoting(field, &quote, why));
@@ -62,8 +73,7 @@ fn may_hide_characters(raw: &str) -> bool {
 fn walk<'j>(value: &'j Json, path: &mut Vec<&'j str>, found: &mut Vec<(String, String, &'static str)>) {
     let mut read = |text: &str, path: &[&str]| {
         let hidden = hidden_run(text).map(|run| (spell_out(text, run), "invisible or control characters"));
-        let order = ORDERS.as_ref().and_then(|orders| Some(orders.find(&text.to_ascii_lowercase())?.range()));
-        let order = order.map(|order| (text[order].to_owned(), "an order to conceal or override"));
+        let order = order_in(text).map(|order| (text[order].to_owned(), "an order to conceal or override"));
         let room = MAX_QUOTES.saturating_sub(found.len());
         found.extend(hidden.into_iter().chain(order).take(room).map(|(quote, why)| (join(path, "."), quote, why)));
     };
