@@ -101,6 +101,17 @@ fn a_bad_file_is_refused_with_its_name_place_and_cause() {
 }
 
 #[test]
+fn a_long_list_keeps_its_order_and_a_setting_after_it_still_counts() {
+    let tools: Vec<Value> =
+        (0..1000).map(|n| json!({"name": format!("t{n}"), "required_permissions": ["a", "b"]})).collect();
+    for (matching, alternatives) in [("any", 2), ("all", 1)] {
+        let catalog = &crate::support::workspace(json!({"tools": tools, "permission_match": matching})).catalog;
+        assert!(catalog.tools.iter().map(|tool| tool.name.to_string()).eq((0..1000).map(|n| format!("t{n}"))));
+        assert!(catalog.tools.iter().all(|tool| tool.guard.requirement().unwrap().0.len() == alternatives));
+    }
+}
+
+#[test]
 fn a_broken_tool_hides_no_other_and_is_no_pass() {
     let folder = Folder::new();
     let odd = [json!(true), json!({"$ref": "#"}), json!({"type": "dict", "properties": null}), json!(7)]

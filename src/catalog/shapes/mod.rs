@@ -12,6 +12,7 @@ mod openapi;
 mod spring;
 
 use std::borrow::Cow;
+use std::cell::Cell;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc;
 
@@ -26,6 +27,8 @@ use crate::text::shorten;
 use document::{Document, Outline};
 
 const BATCH: usize = 128;
+/// No more tools are read before their number is known, so that a list past the limit is refused cheaply.
+const MAX_EARLY: usize = 128_000;
 pub const MAX_TOOLS: usize = 1_000_000;
 const MAX_TOOL_BYTES: usize = 64 << 20;
 const TOOL_TOO_LARGE: &str = "a tool is larger than the limit of 64 MiB";
@@ -98,9 +101,12 @@ pub fn parse<'a>(text: &'a str, by_line: bool, progress: &AtomicUsize) -> Parsed
         return Parsed::broken(Fault::new(0, document::too_many_tools()));
     }
     // Finding where the tools lie takes one core a third of the time, so the others already read those that are found.
-    let (defaults, (done, early)) = (Settings::default(), mpsc::channel());
+    let (defaults, (done, early), found) = (Settings::default(), mpsc::channel(), Cell::new(0));
     let (documents, mut faults) = rayon::in_place_scope(|scope| {
         let read_early = |batch: &[&'a str]| {
+            if found.replace(found.get() + batch.len()) >= MAX_EARLY {
+                return;
+            }
             let (batch, reader, done) = (batch.to_vec(), Reader { text, settings: &defaults, progress }, done.clone());
             scope.spawn(move |_| done.send((batch.len(), reader.all(&batch))).unwrap_or_default());
         };
@@ -131,12 +137,15 @@ pub fn parse<'a>(text: &'a str, by_line: bool, progress: &AtomicUsize) -> Parsed
     }
     let (counts, mut parts): (Vec<usize>, Vec<Parsed>) = early.try_iter().unzip();
     parts.sort_by_key(|part| part.tools.first().map(|tool| tool.span.start));
-    // The early reading holds if it covered exactly these entries, and no setting changes what they mean.
-    if counts.iter().sum::<usize>() != entries.len() || !faults.is_empty() || settings.match_all {
-        progress.fetch_sub(counts.iter().sum(), Ordering::Relaxed);
-        parts =
-            entries.par_chunks(BATCH).map(|batch| Reader { text, settings: &settings, progress }.all(batch)).collect();
+    let mut read: usize = counts.iter().sum();
+    // The early reading holds if every entry came from a list, and no setting changes what they mean.
+    if found.get() != entries.len() || !faults.is_empty() || settings.match_all {
+        progress.fetch_sub(std::mem::take(&mut read), Ordering::Relaxed);
+        parts.clear();
     }
+    parts.par_extend(
+        entries[read..].par_chunks(BATCH).map(|batch| Reader { text, settings: &settings, progress }.all(batch)),
+    );
     let mut parsed = Parsed { tools: Vec::with_capacity(entries.len()), ..Parsed::default() };
     parsed = parts.into_iter().fold(parsed, Parsed::merge);
     let says_nothing = |tool: &Tool| tool.schema == SchemaKind::Absent && tool.declared == Declared::Undeclared;
