@@ -35,6 +35,9 @@ pub fn exposure(workspace: &Workspace, item: &Item, most: usize) -> Option<Strin
     let phrase = item.finding.exposure.phrase();
     match item.finding.exposure {
         Exposure::Nobody => None,
+        _ if ids.is_empty() && item.finding.tool.is_some_and(|id| workspace.policy.hangs_on_failing_open(id)) => {
+            Some("nobody, but only while the server fails closed".into())
+        }
         _ if ids.is_empty() => Some("none of the listed principals".into()),
         _ => Some(format!("{} {phrase}: {}", count(ids.len(), "principal"), some_of(ids.iter(), most))),
     }
