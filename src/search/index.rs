@@ -19,6 +19,9 @@ const SATURATION: f32 = 1.0;
 /// Longer runs of letters are data, not words.
 const MAX_WORD_BYTES: usize = 96;
 
+/// Small shards keep the scratch memory of indexing small.
+const MAX_SHARD: usize = 12_500;
+
 /// One word of one tool.
 #[derive(Clone, Copy)]
 pub struct Slot(u32);
@@ -68,12 +71,16 @@ struct Shard {
     slot_starts: Vec<usize>,
     /// A tool in the upper 24 bits and its weight in the lower 8, grouped by word.
     postings: Vec<u32>,
+    /// By the shard's own numbers for its words, with an empty group last.
     posting_starts: Vec<u32>,
+    /// For each word of the index, that number; the empty group's if the shard lacks it.
+    own_ids: Vec<u32>,
 }
 
 impl Shard {
     fn postings_of(&self, word: WordId) -> &[u32] {
-        &self.postings[self.posting_starts[word as usize] as usize..self.posting_starts[word as usize + 1] as usize]
+        let own = self.own_ids[word as usize] as usize;
+        &self.postings[self.posting_starts[own] as usize..self.posting_starts[own + 1] as usize]
     }
 }
 
@@ -82,17 +89,15 @@ impl Shard {
 struct Draft {
     shard: Shard,
     ids: FxHashMap<Box<str>, WordId>,
-    /// For each tool in turn, its distinct words, and their weights.
+    /// For each tool in turn, its distinct words.
     words: Vec<WordId>,
-    weights: Vec<u8>,
-    word_ends: Vec<usize>,
 }
 
 impl Index {
     pub fn build(catalog: &Catalog) -> Self {
         let tools = &catalog.tools;
         let averages = average_lengths(tools);
-        let size = tools.len().div_ceil(rayon::current_num_threads()).max(1);
+        let size = tools.len().div_ceil(rayon::current_num_threads()).clamp(1, MAX_SHARD);
         let drafts: Vec<Draft> =
             tools.par_chunks(size).enumerate().map(|(n, run)| Draft::of(run, n * size, &averages)).collect();
         let mut all: Vec<&str> = drafts.iter().flat_map(|draft| draft.ids.keys()).map(|word| &**word).collect();
@@ -209,10 +214,10 @@ impl Draft {
         draft.shard.tools = first..first + tools.len();
         // Room that is never touched costs nothing, while growing by doubling leaves copies behind.
         let room = tools.iter().flat_map(Tool::texts).map(|(_, text)| text.len() / 4 + 1).sum();
-        (draft.shard.slots, draft.words, draft.weights) =
-            (Vec::with_capacity(room), Vec::with_capacity(room), Vec::with_capacity(room));
+        (draft.shard.slots, draft.words) = (Vec::with_capacity(room), Vec::with_capacity(room));
+        let mut postings = Vec::with_capacity(room);
         let (mut key, mut frequency) = (String::new(), Vec::<f32>::new());
-        for tool in tools {
+        for (at, tool) in (first..).zip(tools) {
             draft.shard.slot_starts.push(draft.shard.slots.len());
             let (lengths, start) = (lengths(tool), draft.words.len());
             for (field, text) in tool.texts() {
@@ -241,12 +246,25 @@ impl Draft {
             }
             for &word in &draft.words[start..] {
                 let frequency = std::mem::take(&mut frequency[word as usize]);
-                draft.weights.push((1.0 + 254.0 * frequency / (frequency + SATURATION)) as u8);
+                postings.push((at as u32) << 8 | (1.0 + 254.0 * frequency / (frequency + SATURATION)) as u32);
             }
-            draft.word_ends.push(draft.words.len());
         }
         draft.shard.slot_starts.push(draft.shard.slots.len());
+        draft.group_by_word(&postings);
         draft
+    }
+
+    /// A counting sort of `postings`, each of which is for the word at the same place in `words`.
+    fn group_by_word(&mut self, postings: &[u32]) {
+        let words = std::mem::take(&mut self.words);
+        let mut next = vec![0u32; self.ids.len() + 2];
+        words.iter().for_each(|&word| next[word as usize + 1] += 1);
+        (1..next.len()).for_each(|word| next[word] += next[word - 1]);
+        (self.shard.posting_starts, self.shard.postings) = (next.clone(), vec![0; postings.len()]);
+        for (&word, &posting) in words.iter().zip(postings) {
+            self.shard.postings[next[word as usize] as usize] = posting;
+            next[word as usize] += 1;
+        }
     }
 
     /// Counts one use of a word by the current tool.
@@ -262,12 +280,11 @@ impl Draft {
         id
     }
 
+    /// For each of its words, the place among `sorted`.
     fn renumbering(&self, sorted: &[&str]) -> Vec<WordId> {
         let mut ids = vec![0; self.ids.len()];
-        for (global, word) in sorted.iter().enumerate() {
-            if let Some(&own) = self.ids.get(*word) {
-                ids[own as usize] = global as WordId;
-            }
+        for (word, &own) in &self.ids {
+            ids[own as usize] = sorted.partition_point(|other| *other < &**word) as WordId;
         }
         ids
     }
@@ -275,20 +292,8 @@ impl Draft {
     fn finish(self, ids: &[WordId], vocabulary: usize) -> Shard {
         let mut shard = self.shard;
         shard.slots.iter_mut().for_each(|slot| slot.0 = slot.0 & !Slot::WORD | ids[slot.word() as usize]);
-        let mut next = vec![0u32; vocabulary + 1];
-        self.words.iter().for_each(|&word| next[ids[word as usize] as usize + 1] += 1);
-        (1..next.len()).for_each(|word| next[word] += next[word - 1]);
-        shard.posting_starts = next.clone();
-        shard.postings = vec![0; self.words.len()];
-        let mut start = 0;
-        for (tool, end) in shard.tools.clone().zip(self.word_ends) {
-            for (&word, &weight) in self.words[start..end].iter().zip(&self.weights[start..end]) {
-                let place = &mut next[ids[word as usize] as usize];
-                shard.postings[*place as usize] = (tool as u32) << 8 | u32::from(weight);
-                *place += 1;
-            }
-            start = end;
-        }
+        shard.own_ids = vec![ids.len() as u32; vocabulary];
+        (0..).zip(ids).for_each(|(own, &word)| shard.own_ids[word as usize] = own);
         shard
     }
 }
