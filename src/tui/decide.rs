@@ -26,11 +26,12 @@ impl App {
         else {
             return true;
         };
-        self.prompt(
-            Purpose::ReviewFile { why: format!("{error:#}"), then: Some(action) },
-            "toolscope.review.json".into(),
-        );
+        self.ask_for_review_file(format!("{error:#}"), Some(action));
         false
+    }
+
+    fn ask_for_review_file(&mut self, why: String, then: Option<Action>) {
+        self.prompt(Purpose::ReviewFile { why, then }, "toolscope.review.json".into());
     }
 
     pub(super) fn begin_flag(&mut self) {
@@ -88,11 +89,16 @@ impl App {
         true
     }
 
-    pub(super) fn retry_save(&mut self) {
+    /// Saves even where the same decisions have failed to save before.
+    fn save_again(&mut self) {
         self.watch.tried_to_save = None;
         self.save();
+    }
+
+    pub(super) fn retry_save(&mut self) {
+        self.save_again();
         match self.save_failure.clone() {
-            Some(why) => self.prompt(Purpose::ReviewFile { why, then: None }, "toolscope.review.json".into()),
+            Some(why) => self.ask_for_review_file(why, None),
             None if self.workspace.review.in_memory => self.say(Tone::Plain, "Decisions are kept in memory only here."),
             None => self.say(Tone::Good, "Every decision is saved."),
         }
@@ -102,19 +108,17 @@ impl App {
         self.workspace.move_review(path)?;
         // Earlier steps name their sources as the old file did.
         self.undo.clear();
-        self.watch.tried_to_save = None;
-        self.save();
+        self.save_again();
         Ok(format!("Decisions go to {0}; open them again with --review {0}", path.display()))
     }
 
     pub(super) fn quit(&mut self) {
-        self.watch.tried_to_save = None;
-        self.save();
+        self.save_again();
         let was_warned = matches!(&self.view.overlay, Some(super::overlay::Overlay::Prompt(prompt)) if matches!(prompt.purpose, Purpose::ReviewFile { .. }));
         match &self.save_failure {
             Some(why) if !was_warned => {
                 let why = format!("{why}. Ctrl-C quits without them");
-                self.prompt(Purpose::ReviewFile { why, then: Some(Action::Quit) }, "toolscope.review.json".into());
+                self.ask_for_review_file(why, Some(Action::Quit));
             }
             _ => self.requests.push(Request::Quit),
         }

@@ -295,7 +295,7 @@ fn is_less(effect: Effect, declared: Declared) -> bool {
 
 /// The finding that a reviewer's flag, or a confirmation gone stale, amounts to.
 fn finding_of_review(workspace: &Workspace, id: ToolId) -> Option<Finding> {
-    let held = workspace.ruling(Target::Tool(id), |decision| decision.ruling.effect().is_some())?;
+    let held = workspace.effect_ruling(id)?;
     let (effect, tool) = (held.decision.ruling.effect()?, &workspace.catalog[id]);
     let message = format!("declared {}, flagged as {effect}", tool.declared);
     let finding = match tool.declared {

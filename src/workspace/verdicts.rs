@@ -86,13 +86,14 @@ impl Workspace {
         self.decisions(target).iter().filter(|held| concerns(&held.decision)).max_by_key(|held| !held.is_stale())
     }
 
+    /// The decision that counts about the tool's effect, stale or not.
+    pub fn effect_ruling(&self, id: ToolId) -> Option<&Held> {
+        self.ruling(Target::Tool(id), |decision| decision.ruling.effect().is_some())
+    }
+
     /// The effect that a reviewer gave the tool as it is now.
     pub fn reviewed_effect(&self, id: ToolId) -> Option<Effect> {
-        self.ruling(Target::Tool(id), |decision| decision.ruling.effect().is_some())
-            .filter(|held| !held.is_stale())?
-            .decision
-            .ruling
-            .effect()
+        self.effect_ruling(id).filter(|held| !held.is_stale())?.decision.ruling.effect()
     }
 
     /// The reviewed effect, where the label doesn't say it.

@@ -129,7 +129,7 @@ pub fn effect(workspace: &Workspace, id: ToolId) -> Page {
         };
         page.push(inference.actions.iter().take(MAX_LISTED).fold(field("actions"), action));
     }
-    if let Some(held) = workspace.ruling(Target::Tool(id), |decision| decision.ruling.effect().is_some()) {
+    if let Some(held) = workspace.effect_ruling(id) {
         page.push(field("reviewed").then(finding::decision(workspace, Target::Tool(id), held)));
     }
     page

@@ -23,9 +23,7 @@ impl App {
     pub(in crate::tui) fn open_flag(&mut self, tool: ToolId) {
         let workspace = &self.workspace;
         let suggested = workspace.auditor().infer(tool).effect();
-        let earlier = workspace
-            .ruling(Target::Tool(tool), |decision| decision.ruling.effect().is_some())
-            .map(|held| &held.decision);
+        let earlier = workspace.effect_ruling(tool).map(|held| &held.decision);
         let declared =
             if let Declared::Effect(effect) = workspace.catalog[tool].declared { Some(effect) } else { None };
         let start = earlier.and_then(|decision| decision.ruling.effect()).or(suggested).or(declared);
